@@ -101,6 +101,8 @@ class Workload {
 
   /// Puts the medians of the samples' parts in the result.
   virtual void report(Result& /*result*/, std::span<const double> /*part_medians*/) const {}
+  /// After WrongData, puts in the failed result what one message cannot hold.
+  virtual void report_wrong_data(Result& /*result*/) const {}
 };
 
 }  // namespace scratchmark

@@ -122,6 +122,7 @@ Result DeviceRunner::measure(const Case& chosen, const SamplingRules& rules, Ren
   } catch (const WrongData& why) {
     give_up(Status::failed, why);
     planned.result.wrong_data = true;
+    if (planned.workload) planned.workload->report_wrong_data(planned.result);
   } catch (const std::exception& why) {
     give_up(Status::failed, why);
   }
