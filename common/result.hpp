@@ -59,6 +59,18 @@ struct ComputeUnitResult {
   bool operator==(const ComputeUnitResult&) const = default;
 };
 
+/// The link from a result's device to one peer.
+struct LinkResult {
+  /// The peer's rank, its host, and its id in its own run, such as cuda:3.
+  std::uint32_t rank = 0;
+  std::string host{};
+  std::string device{};
+  /// In the result's unit. A file keeps six significant digits.
+  double value = 0;
+
+  bool operator==(const LinkResult&) const = default;
+};
+
 /// One verified round of a soak test.
 struct TimelinePoint {
   /// From the start of the case to the end of the round.
@@ -107,6 +119,8 @@ struct Result {
   std::vector<SegmentResult> segments{};
   std::vector<ComputeUnitResult> units{};
   std::vector<TimelinePoint> timeline{};
+  /// The peers that were measured one by one, which may be a sample of the job's ranks.
+  std::vector<LinkResult> links{};
 
   /// The value on a scale where higher is better. Nullopt if there is no value.
   [[nodiscard]] std::optional<double> speed() const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 #include <unordered_set>
 
@@ -15,6 +16,8 @@ namespace scratchmark {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t max_host_name = 255;
 
 template <class Decode>
 auto decode_all(const JsonNode& list, Decode decode) {
@@ -159,6 +162,33 @@ TimelinePoint decode_point(const JsonNode& json) {
           .telemetry = json["telemetry"].fields()};
 }
 
+std::vector<LinkResult> decode_links(const JsonNode& hosts) {
+  std::vector<LinkResult> links;
+  hosts.for_each([&](const JsonNode& json) {
+    const std::string host = json["host"].required_text();
+    const std::vector<double> ranks = json["ranks"].numbers();
+    std::vector<std::string> devices = json["devices"].texts();
+    const std::vector<double> values = json["values"].numbers();
+    if (devices.size() != ranks.size() || values.size() != ranks.size()) {
+      throw UsageError("'ranks', 'devices' and 'values' differ in length");
+    }
+    // Every link holds a copy, so a long name would multiply the file's size in memory.
+    if (host.size() > max_host_name) throw UsageError(fmt::format("'host' has over {} characters", max_host_name));
+    for (std::size_t peer = 0; peer < ranks.size(); ++peer) {
+      const double rank = ranks[peer];
+      if (rank < 0 || rank > std::numeric_limits<std::uint32_t>::max() || rank != std::floor(rank)) {
+        throw UsageError(fmt::format("'ranks' holds {}, which is not a rank", rank));
+      }
+      if (!is_possible_figure(values[peer])) {
+        throw UsageError(fmt::format("'values' holds {}, which is not a plausible measurement", values[peer]));
+      }
+      links.push_back({static_cast<std::uint32_t>(rank), host, std::move(devices[peer]), values[peer]});
+    }
+  });
+  links.shrink_to_fit();
+  return links;
+}
+
 /// Reuses the previous result's vectors, which saves most of the allocations.
 Result decode_result(const JsonNode& json, Result recycled) {
   Result result{.name = json["name"].required_text(),
@@ -185,7 +215,8 @@ Result decode_result(const JsonNode& json, Result recycled) {
                 .telemetry = json["telemetry"].fields(std::move(recycled.telemetry)),
                 .segments = decode_all(json["segments"], decode_segment),
                 .units = decode_all(json["units"], decode_compute_unit),
-                .timeline = decode_all(json["timeline"], decode_point)};
+                .timeline = decode_all(json["timeline"], decode_point),
+                .links = decode_links(json["links"])};
   for (std::string& name : result.flags) name = to_lower(name);
   if (result.status != Status::ok) return result;
   result.value = figure_of(json, "value");

@@ -1,5 +1,11 @@
 #include "common/result_writer.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <span>
+
 #include "common/json_writer.hpp"
 
 namespace scratchmark {
@@ -82,6 +88,35 @@ void write(JsonWriter& json, const TimelinePoint& point) {
   json.end();
 }
 
+double with_six_digits(double value) {
+  const std::string digits = fmt::format("{:.6g}", value);
+  std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  return value;
+}
+
+/// A record of columns for each series of peers on one host, since 1024 ranks have a million links.
+void write_links(JsonWriter& json, std::span<const LinkResult> links) {
+  json.begin_list();
+  while (!links.empty()) {
+    const std::string& host = links.front().host;
+    const std::span peers{links.begin(),
+                          std::ranges::find_if(links, [&](const LinkResult& link) { return link.host != host; })};
+    const auto column = [&](std::string_view name, auto cell) {
+      json.key(name).begin_list();
+      for (const LinkResult& link : peers) json.value(cell(link));
+      json.end();
+    };
+    json.begin_object();
+    json.member("host", host);
+    column("ranks", [](const LinkResult& link) { return link.rank; });
+    column("devices", [](const LinkResult& link) { return std::string_view{link.device}; });
+    column("values", [](const LinkResult& link) { return with_six_digits(link.value); });
+    json.end();
+    links = links.subspan(peers.size());
+  }
+  json.end();
+}
+
 void write(JsonWriter& json, const Finding& finding) {
   json.begin_object();
   json.member("kind", finding.kind);
@@ -120,6 +155,7 @@ void write(JsonWriter& json, const Result& result) {
   write_list(json.key("segments"), result.segments);
   if (!result.units.empty()) write_list(json.key("units"), result.units);
   if (!result.timeline.empty()) write_list(json.key("timeline"), result.timeline);
+  if (!result.links.empty()) write_links(json.key("links"), result.links);
   json.end();
 }
 

@@ -40,11 +40,28 @@ TEST_F(Reader, ReadsBackEveryFieldThatWasWritten) {
   full.segments = {{0, 0, GiB, 2999.5}, {1, GiB, GiB, std::nullopt}};
   full.units = {{7, 60.5, {60, 61}, true}};
   full.timeline = {{1.5, 3000, {{"temperature_celsius", 61.5}}}};
+  full.links = {{1, "n1", "cuda:1", 370.25},
+                {2, "n1", "cuda:2", 371},
+                {8, hostile_name, "hip:0", 48.5},
+                {3, "n1", "cuda:3", 1e-3}};
   mark_failed(file.results[1], "wrong at offset 8");
   file.results[1].wrong_data = true;
   file.findings = {{"cache-level", "cuda:0", "L2", {{"size", 32 * MiB}}}};
   save("full.json", file);
   EXPECT_TRUE(load("full.json") == file);
+}
+
+TEST_F(Reader, LinksAreStoredByHostAndChecked) {
+  ResultFile file = made_up_run();
+  file.results[0].links = {{8, "n2", "cuda:0", 100.0 / 3}, {9, "n2", "cuda:1", 48}};
+  save("links.json", file);
+  clean = folder.read("links.json");
+  EXPECT_THAT(clean,
+              testing::HasSubstr(
+                  R"("links":[{"host":"n2","ranks":[8,9],"devices":["cuda:0","cuda:1"],"values":[33.3333,48.0]}])"));
+  EXPECT_THAT([&] { return read(with("[8,9]", "[8]")); }, is_refused_with("links[0]: 'ranks', 'devices' and 'values'"));
+  EXPECT_THAT([&] { return read(with("[8,9]", "[8,-1]")); }, is_refused_with("-1, which is not a rank"));
+  EXPECT_THAT([&] { return read(with(",48.0]", ",0]")); }, is_refused_with("0, which is not a plausible"));
 }
 
 TEST_F(Reader, TakesFilesAsPeopleSaveThem) {
