@@ -141,6 +141,8 @@ struct Benchmark {
   std::optional<Tunable> tunable{};
   /// A case that falls short of its control is flagged "kernel-bound". A case may be its own control, or have none.
   std::function<std::optional<Control>(const Case&)> control{};
+  /// Its cases run on all chosen devices at once, without --together, and are named the same with or without it.
+  bool always_together = false;
 
   /// The families in its folder, which the catalogue fills in.
   std::vector<const KernelFamily*> kernel_families{};

@@ -151,7 +151,7 @@ Selection select_cases(const Catalogue& catalogue, const CaseRequest& request, s
   std::unordered_set<std::string> names;
   for (std::size_t index = 0; index < sections.size(); ++index) {
     for (Fields& axes : expand_section(*benchmarks[index], sections[index], request, devices)) {
-      if (request.together) axes.set("together", "yes");
+      if (request.together && !benchmarks[index]->always_together) axes.set("together", "yes");
       Case one{benchmarks[index], std::move(axes)};
       const auto [name, is_new] = names.insert(one.name());
       const auto passes = [&name = *name](const NameFilter& filter) { return filter.passes(name); };

@@ -36,10 +36,17 @@ class BenchmarkRange {
 
 bool is_searched(const Case& chosen) { return chosen.word("policy") == policy::searched; }
 
+bool runs_together(const Case& chosen) { return chosen.benchmark->always_together; }
+
+std::vector<Case> cases_where(std::span<const Case> cases, const std::predicate<const Case&> auto& is_wanted) {
+  std::vector<Case> wanted;
+  std::ranges::copy_if(cases, std::back_inserter(wanted), is_wanted);
+  return wanted;
+}
+
 /// Tunes from the default policy, so that the shipped rows give no device a head start.
 void search_during_run(DeviceRunner& runner, std::span<const Case> cases, RunObserver& observer) {
-  std::vector<Case> searched;
-  std::ranges::copy_if(cases, std::back_inserter(searched), is_searched);
+  const std::vector<Case> searched = cases_where(cases, is_searched);
   // A device that is not open fails its cases later, with the reason.
   if (!runner.is_open()) return;
   runner.use_searched_rows(measured_rows(runner.target().device, search(runner, searched, {.start = {}}, observer)));
@@ -81,7 +88,6 @@ void run_alone(const std::unique_ptr<DeviceRunner>& only, std::span<const Case> 
     if (repetition + 1 == rules.repetitions) observer.finished(pool_repetitions(std::move(repetitions)));
     return seconds;
   });
-  runner.close();
 }
 
 /// The repetitions of one case on each of the devices.
@@ -103,10 +109,7 @@ std::vector<std::vector<Result>> measure_together(std::span<DeviceRunner* const>
 }  // namespace
 
 std::vector<Case> cases_for(std::span<const Case> cases, const DeviceInfo& device) {
-  std::vector<Case> sensible;
-  std::ranges::copy_if(cases, std::back_inserter(sensible),
-                       [&](const Case& one) { return one.makes_sense_on(device); });
-  return sensible;
+  return cases_where(cases, [&](const Case& one) { return one.makes_sense_on(device); });
 }
 
 void require_plannable(const DeviceRunners& runners, std::span<const Case> cases) {
@@ -131,12 +134,16 @@ void require_plannable(const DeviceRunners& runners, std::span<const Case> cases
 void run_in_turn(const DeviceRunners& runners, std::span<const Case> cases, const SamplingRules& rules,
                  RunObserver& observer) {
   pass_on_soak_rounds(runners, observer);
+  const std::vector<Case> together = cases_where(cases, runs_together);
   for (const auto& runner : runners) {
-    const DeviceInfo& device = runner->target().device;
+    const auto is_own = [&](const Case& one) {
+      return !runs_together(one) && one.makes_sense_on(runner->target().device);
+    };
     // Copying a large sweep would hold up its first result.
-    const bool all = std::ranges::all_of(cases, [&](const Case& one) { return one.makes_sense_on(device); });
-    run_alone(runner, all ? cases : cases_for(cases, device), rules, observer);
+    run_alone(runner, std::ranges::all_of(cases, is_own) ? cases : cases_where(cases, is_own), rules, observer);
+    if (together.empty()) runner->close();
   }
+  if (!together.empty()) run_together(runners, together, rules, observer);
 }
 
 void run_together(const DeviceRunners& runners, std::span<const Case> cases, const SamplingRules& rules,

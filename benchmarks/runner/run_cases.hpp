@@ -30,7 +30,7 @@ std::vector<Case> cases_for(std::span<const Case> cases, const DeviceInfo& devic
 /// MeasurementError if no device can run the request.
 void require_plannable(const DeviceRunners& runners, std::span<const Case> cases);
 
-/// Gives each device all of the cases, one device after another.
+/// Gives each device all of the cases, one device after another. Those that are always_together follow, on all at once.
 void run_in_turn(const DeviceRunners& runners, std::span<const Case> cases, const SamplingRules& rules,
                  RunObserver& observer);
 
