@@ -66,7 +66,9 @@ void derive_figures(Result& result) {
   if (!result.peak) return;
   result.percent_of_peak =
       result.metric.higher_is_better() ? 100 * stats.median / *result.peak : 100 * *result.peak / stats.median;
-  if (result.metric.speed(stats.median) > result.metric.speed(*result.peak)) result.add_flag(flag::above_peak);
+  // The peak of arithmetic is for a rated clock, which a cool card exceeds a little.
+  const double slack = result.traits && result.traits->measures == Measures::arithmetic ? 1.03 : 1;
+  if (result.metric.speed(stats.median) > slack * result.metric.speed(*result.peak)) result.add_flag(flag::above_peak);
 }
 
 Result pool_repetitions(std::vector<Result> repetitions) {

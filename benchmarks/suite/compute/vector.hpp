@@ -32,6 +32,7 @@ struct VectorArgs {
   /// A ThreadOperands for each thread of a block.
   Address operands;
   std::uint64_t passes;
+  std::uint64_t zero = 0;
 };
 
 SCRATCHMARK_KERNEL_CODE ThreadOperands operands_of_thread(Address operands, std::uint64_t thread) {
@@ -48,7 +49,12 @@ template <Precision precision, class Block>
 SCRATCHMARK_KERNEL_CODE void vector_arithmetic(const VectorArgs& args, const Block& block) {
   if (!args.log.enter(block)) return;
   block.each_thread([&](auto thread) SCRATCHMARK_INLINED {
-    constexpr Multipliers multipliers = multipliers_of<precision>;
+    Multipliers multipliers = multipliers_of<precision>;
+    // No instruction holds a 64-bit constant, and nvcc would load them anew in every pass, which costs 6%. So they are
+    // made to depend on a zero that it cannot know.
+    if constexpr (precision == Precision::fp64) {
+      for (std::uint64_t& word : multipliers.words) word ^= args.zero;
+    }
     const ThreadOperands own = operands_of_thread(args.operands, thread);
     std::uint64_t sums[vector_chains];
     for (std::uint64_t& sum : sums) sum = own.start;
