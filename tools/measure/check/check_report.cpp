@@ -10,47 +10,31 @@
 namespace scratchmark::check {
 namespace {
 
-std::string unit_suffix(const Probe& probe) { return probe.is_arithmetic() ? "teraops" : "gbps"; }
-
-Fields describe_reading(const Probe& probe, const std::string& which, const Result& reading) {
-  return {{fmt::format("{}_reading_{}", which, unit_suffix(probe)), reading.value},
-          {which + "_reading_note", reading.reason.value_or(join(reading.flags, " "))}};
-}
-
-Result result_of(const Probe& probe, const NodeCheck& node) {
-  Result result = probe.readings.empty() ? probe.planned : *probe.decisive_reading();
-  if (probe.readings.empty() && result.status == Status::ok) {
-    result.status = Status::failed;
-    result.reason = node.stopped;
-  }
-  result.secondary_metrics.set(fmt::format("floor_{}", unit_suffix(probe)), probe.floor());
-  if (probe.readings.size() > 1) {
-    result.secondary_metrics.merge(describe_reading(probe, "first", probe.readings.front()));
-    result.secondary_metrics.merge(describe_reading(probe, "second", probe.readings.back()));
-  }
-  return result;
-}
-
 /// For a node on which every probe has a value.
 std::string describe_health(const NodeCheck& node) {
-  const DeviceCheck& first = node.devices.front();
-  std::vector<std::string> rates;
-  std::string arithmetic;
+  std::vector<const Result*> slowest;
   std::set<std::string> remarks;
-  for (std::size_t index = 0; index < first.probes.size(); ++index) {
-    std::vector<double> values;
-    for (const DeviceCheck& device : node.devices) {
-      const Probe& probe = device.probes[index];
-      values.push_back(probe.readings.back().value.value_or(0));
-      for (const std::string& name : probe.readings.back().flags) remarks.insert(device.device.id + ' ' + name);
+  for (const DeviceCheck& device : node.devices) {
+    for (const Probe& probe : device.probes) {
+      const Result& reading = probe.readings.back();
+      const auto same = std::ranges::find(slowest, reading.name, &Result::name);
+      if (same == slowest.end()) {
+        slowest.push_back(&reading);
+      } else if (reading.value < (*same)->value) {
+        *same = &reading;
+      }
+      for (const std::string& name : reading.flags) remarks.insert(device.device.id + ' ' + name);
       if (probe.readings.size() > 1) remarks.insert(device.device.id + " passed on its second reading");
     }
-    const Probe& probe = first.probes[index];
-    const double lowest = std::ranges::min(values);
-    if (probe.is_arithmetic()) {
-      arithmetic += fmt::format(", {} {:.3g} {}", probe.test(), lowest, probe.planned.metric.unit);
+  }
+  std::vector<std::string> rates;
+  std::string arithmetic;
+  for (const Result* reading : slowest) {
+    const double value = reading->value.value_or(0);
+    if (reading->metric == metric::bandwidth) {
+      rates.push_back(fmt::format("{} {:.1f}", test_of(*reading), value));
     } else {
-      rates.push_back(fmt::format("{} {:.1f}", probe.test(), lowest));
+      arithmetic += fmt::format(", {} {:.4g} {}", test_of(*reading), value, reading->metric.unit);
     }
   }
   for (const DeviceCheck& device : node.devices) {
@@ -108,7 +92,7 @@ ResultFile result_file_of(const NodeCheck& node) {
     file.devices.push_back(device.device);
     const bool in_use = std::ranges::find(diagnoses, &device, &Diagnosis::device)->health == Health::in_use;
     for (const Probe& probe : device.probes) {
-      file.results.push_back(result_of(probe, node));
+      file.results.push_back(result_of(probe, node.stopped));
       // So that fleet and compare do not call it slow either.
       if (in_use) file.results.back().add_flag(flag::shared);
     }

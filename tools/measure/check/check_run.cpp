@@ -13,6 +13,7 @@
 #include "tools/measure/check/check_report.hpp"
 #include "tools/measure/check/checker.hpp"
 #include "tools/measure/check/child_process.hpp"
+#include "tools/measure/check/preparation.hpp"
 #include "tools/measure/run/run_file.hpp"
 #include "tools/measure/run/run_identity.hpp"
 #include "tools/measure/run/watchdog.hpp"
@@ -21,7 +22,6 @@ namespace scratchmark::check {
 namespace {
 
 constexpr double default_limit_seconds = 30;
-constexpr std::uint64_t max_devices = 4096;
 
 /// Writes the files, then the status line, and returns the exit code.
 ExitCode write_check(const NodeCheck& node, const std::vector<Output>& outputs, const Options& options,
@@ -43,22 +43,6 @@ ExitCode write_check(const NodeCheck& node, const std::vector<Output>& outputs, 
   }
   context.out << plain_line(code, summary);
   return code;
-}
-
-/// A failed check must not overwrite the baseline for the next.
-void require_outside_baseline(const std::vector<Output>& outputs, const std::vector<std::string>& baselines) {
-  std::error_code ignored;
-  for (const std::string& baseline : baselines) {
-    const std::filesystem::path place =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(baseline), ignored) / "";
-    for (const Output& output : outputs) {
-      const std::filesystem::path file =
-          std::filesystem::weakly_canonical(std::filesystem::absolute(output.path), ignored) / "";
-      if (file != place && !(output.format->name == "json" && file.native().starts_with(place.native()))) continue;
-      throw UsageError(
-          fmt::format("{} would change the baseline: name another output", in_quotes(output.path.native())));
-    }
-  }
 }
 
 /// One check from its options to its verdict.
@@ -123,25 +107,11 @@ class CheckRun {
     for (const Output& output : outputs_) require_replaceable(output.path, output.kind);
     const Floors& floors = floors_.emplace(options_, schema_);
     has_floors_ = true;
-    const std::string wanted = options_.text("device").value_or("all");
-    std::vector<ChosenDevice> devices;
-    std::optional<std::string> why_none;
-    try {
-      devices = choose_devices(wanted, context_, HostFallback::never);
-    } catch (const MeasurementError& error) {
-      why_none = error.what();
-    }
-    if (to_lower(wanted) == "all") {
-      std::vector<DeviceRecord> records(devices.size());
-      std::ranges::transform(devices, records.begin(), [](const ChosenDevice& one) { return to_record(one.info); });
-      checker_.expect_as_baseline(floors.gpus_for(checker_.so_far().run, std::move(records)));
-    }
-    if (why_none) {
-      checker_.found_no_device(*why_none);
-      return;
-    }
-    if (auto hidden = hidden_devices(wanted, devices)) checker_.cannot_see(std::move(*hidden));
-    checker_.check_in_parallel(devices, cases_of(check_request(floors.tests()), devices, context_), floors);
+    NodeCheck node = checker_.so_far();
+    const std::vector<ChosenDevice> devices = discover(node, options_, floors, context_);
+    checker_.begin(std::move(node));
+    if (!devices.empty())
+      checker_.check_in_parallel(devices, cases_of(check_request(floors.tests()), devices, context_), floors);
   }
 
   ExitCode verdict_out_of_time() const {

@@ -7,13 +7,13 @@
 
 #include "backends/telemetry/other_users.hpp"
 #include "benchmarks/runner/quick_search.hpp"
+#include "benchmarks/runner/run_cases.hpp"
+#include "tools/measure/check/preparation.hpp"
 #include "tools/measure/run/device_watch.hpp"
 
 namespace scratchmark::check {
 namespace {
 
-/// Waits out transient load, such as a driver that is still clearing the previous job's memory.
-constexpr std::chrono::milliseconds pause_between_readings{250};
 /// A device that hangs while it holds the link must not block the others.
 constexpr std::chrono::seconds link_timeout{3};
 
@@ -21,12 +21,6 @@ constexpr SamplingRules few_milliseconds{.sample_seconds = 1e-3, .timeout_second
 
 /// Longer than it takes to detect other processes.
 constexpr std::chrono::seconds partition_timeout{3};
-
-/// An AMD partition reports the load and memory use of the whole GPU, and may share that memory with the other
-/// partitions.
-bool is_amd_partition(const DeviceInfo& device) {
-  return device.backend == "hip" && !device.details.get("partition").is_null();
-}
 
 bool could_not_be_measured(const DeviceCheck& state) {
   return state.trouble || std::ranges::any_of(state.probes, [](const Probe& probe) {
@@ -48,22 +42,9 @@ Result left_out(const Case& chosen, const DeviceInfo& device) {
 
 }  // namespace
 
-void Checker::found_no_device(std::string why) {
+void Checker::begin(NodeCheck discovered) {
   const std::scoped_lock lock{mutex_};
-  node_.discovered = true;
-  node_.why_no_device = std::move(why);
-}
-
-void Checker::cannot_see(HiddenDevices hidden) {
-  const std::scoped_lock lock{mutex_};
-  node_.hidden = std::move(hidden);
-}
-
-void Checker::expect_as_baseline(std::size_t gpus) {
-  const std::scoped_lock lock{mutex_};
-  if (node_.expected_devices || gpus == 0) return;
-  node_.expected_devices = gpus;
-  node_.expects_as_baseline = true;
+  node_ = std::move(discovered);
 }
 
 NodeCheck Checker::so_far() const {
@@ -73,13 +54,8 @@ NodeCheck Checker::so_far() const {
 
 void Checker::check_in_parallel(const std::vector<ChosenDevice>& devices, std::span<const Case> cases,
                                 const Floors& floors) {
-  {
-    const std::scoped_lock lock{mutex_};
-    node_.discovered = true;
-    for (const ChosenDevice& device : devices) {
-      node_.devices.push_back({to_record(device.info)});
-      if (is_amd_partition(device.info)) probing_.insert(device.info.pci_address.value_or(""));
-    }
+  for (const ChosenDevice& device : devices) {
+    if (is_amd_partition(device.info)) probing_.insert(device.info.pci_address.value_or(""));
   }
   std::vector<std::future<void>> running;
   running.reserve(devices.size());
@@ -104,7 +80,7 @@ void Checker::check_device(std::size_t index, const ChosenDevice& device, std::s
   state.configs = floors.configs_for(node_.run, state.device);
   publish();
   try {
-    measure(state, device, cases, floors, publish);
+    measure(state, device, cases_for(cases, device.info), floors, publish);
   } catch (const MeasurementError& error) {
     state.trouble = error.what();
   }
@@ -193,6 +169,8 @@ CaseRequest check_request(const std::vector<std::string>& tests) {
     }
   }
   request.sections.push_back({"compute", {{"engine", "vector"}, {"precision", "fp32"}}});
+  // Every matrix unit has this precision.
+  request.sections.push_back({"compute", {{"engine", "matrix"}, {"precision", "fp16"}}});
   return request;
 }
 

@@ -16,10 +16,8 @@ class Checker {
  public:
   Checker(NodeCheck start, const TargetSettings& settings) : settings_{settings}, node_{std::move(start)} {}
 
-  void found_no_device(std::string why);
-  void cannot_see(HiddenDevices hidden);
-  /// Takes the expected count from the baseline, unless --expect-devices gave one.
-  void expect_as_baseline(std::size_t gpus);
+  /// Takes the node with the devices that were found.
+  void begin(NodeCheck discovered);
   /// Checks each device on its own thread, so that a hung device blocks no other. Throws UsageError if a floor or a
   /// case does not suit a device.
   void check_in_parallel(const std::vector<ChosenDevice>& devices, std::span<const Case> cases, const Floors& floors);

@@ -56,6 +56,8 @@ class BlockedSignals {
 ExitCode wait_for(pid_t child, int from_child, double limit_seconds, const BlockedSignals& signals) {
   // For a child that cannot even report its verdict, as when its output is on a hung file system.
   constexpr double grace_seconds = 2;
+  // A driver may take some seconds to release the memory of many GPUs.
+  constexpr double max_exit_seconds = 30;
   std::optional<ExitCode> code;
   for (const WallClock clock;;) {
     if (const int signal = signals.next(); signal > 0 && signal != SIGCHLD) {
@@ -65,7 +67,10 @@ ExitCode wait_for(pid_t child, int from_child, double limit_seconds, const Block
     }
     int status = 0;
     const bool ended = waitpid(child, &status, WNOHANG) != 0;
-    if (ExitCode sent{}; read(from_child, &sent, sizeof sent) == sizeof sent) code = sent;
+    if (ExitCode sent{}; read(from_child, &sent, sizeof sent) == sizeof sent) {
+      code = sent;
+      limit_seconds = std::min(limit_seconds, clock.seconds() + max_exit_seconds);
+    }
     // Until the child has ended, the GPUs are not free for the job that comes next.
     if (code && ended) return *code;
     if (ended) throw ChildDied(fmt::format("the measuring process was ended by signal {}", WTERMSIG(status)));

@@ -11,6 +11,7 @@
 #include "tools/health/gate_options.hpp"
 #include "tools/measure/run/device_choice.hpp"
 #include "tools/results/case_traits.hpp"
+#include "tools/results/figure_label.hpp"
 
 namespace scratchmark::check {
 namespace {
@@ -33,7 +34,10 @@ Threshold floor_at(double gbps) { return {.source = "--min", .median = {gbps}, .
 
 }  // namespace
 
-std::string test_of(const Result& result) { return traits_of(result).operation; }
+std::string test_of(const Result& result) {
+  const Traits traits = traits_of(result);
+  return traits.measures == Measures::arithmetic ? traits.operation : figure_label(result);
+}
 
 bool is_link_test(std::string_view test) { return test.starts_with("to-"); }
 
@@ -93,6 +97,8 @@ std::vector<std::vector<Threshold>> Floors::thresholds_for(const RunRecord& run,
     if (auto stored =
             baseline && figure.stored_case != nullptr ? baseline->threshold_for({&figure, nullptr}) : std::nullopt) {
       if (is_arithmetic(traits_of(result))) stored->max_drop = std::max(stored->max_drop, margin_of_arithmetic);
+      // Healthy cards' links differ by this much.
+      if (traits_of(result).is_link()) stored->max_drop = std::max(stored->max_drop, max_excused_drop);
       thresholds.push_back(distrust_if_slow(*stored, run, device));
     }
     has_a_use = has_a_use || !thresholds.empty();

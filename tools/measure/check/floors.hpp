@@ -15,8 +15,9 @@ std::string test_of(const Result& result);
 
 bool is_link_test(std::string_view test);
 
-/// Every other test gives a bandwidth.
-inline bool is_arithmetic(const Traits& traits) { return traits.measures == Measures::arithmetic; }
+inline bool is_arithmetic(const Traits& traits) {
+  return traits.measures == Measures::arithmetic || traits.measures == Measures::burn;
+}
 
 /// The thresholds from --min, --baseline, --max-drop and --waive, or else the expected values. All members throw
 /// UsageError, and are thread-safe.

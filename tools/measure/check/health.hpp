@@ -5,31 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "common/result.hpp"
-#include "tools/measure/check/floors.hpp"
+#include "tools/measure/check/probe.hpp"
 #include "tools/measure/run/device_choice.hpp"
 
 // The state of a check, as plain values, and its diagnosis.
 namespace scratchmark::check {
-
-/// One case on one device.
-struct Probe {
-  /// The case, without any measured values.
-  Result planned;
-  /// It must meet all of them.
-  std::vector<Threshold> thresholds{};
-  /// At most two.
-  std::vector<Result> readings{};
-
-  [[nodiscard]] std::string test() const { return test_of(planned); }
-  [[nodiscard]] bool is_arithmetic() const { return planned.traits && check::is_arithmetic(*planned.traits); }
-  /// The highest of the thresholds' floors, in the case's unit.
-  [[nodiscard]] std::optional<double> floor() const;
-  /// Whether the reading was wrong, slow or disturbed. A runtime error is not retried, since that could only hide it.
-  [[nodiscard]] bool needs_retry(const DeviceRecord& device) const;
-  /// The reading with wrong data, else the latest. Null before the first.
-  [[nodiscard]] const Result* decisive_reading() const;
-};
 
 struct DeviceCheck {
   DeviceRecord device;
@@ -58,10 +38,6 @@ struct NodeCheck {
   bool out_of_time = false;
 };
 
-/// Ordered worst first.
-enum class Health : std::uint8_t { wrong_data, faulty, hung, missing, slow, in_use, not_measured, undecided, fine };
-
-std::string_view to_string(Health health);
 ExitCode exit_code_of(Health health, const NodeCheck& node);
 
 struct Diagnosis {
@@ -73,6 +49,15 @@ struct Diagnosis {
 
 /// The health data that the drivers did not expose.
 std::set<std::string> unseen_in(const NodeCheck& node);
+
+/// Judges the error counters and the hardware configuration. The user's waivers are among the device's properties.
+DeviceHealth diagnose_hardware(const DeviceCheck& device);
+
+/// The faults of the node itself, such as a missing device.
+std::vector<Diagnosis> diagnose_node(const NodeCheck& node);
+
+/// "cuda:0 (0000:3b:00.0)".
+std::string place_of(const DeviceRecord& device);
 
 /// One for each device, and one for each fault of the node itself. Sorted worst first, and never empty.
 std::vector<Diagnosis> diagnose(const NodeCheck& node);

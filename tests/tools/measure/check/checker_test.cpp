@@ -74,7 +74,9 @@ class ScriptedNode final : public Backend {
     const AxisSchema schema{built_in_benchmarks()};
     const Floors floors{options_, schema};
     const TargetSettings settings{{.kind = ScratchRequest::Kind::bytes, .bytes = MiB}, {}, {}};
-    Checker checker{{}, settings};
+    NodeCheck node{.run = {}, .discovered = true};
+    for (const ChosenDevice& device : devices) node.devices.push_back({to_record(device.info)});
+    Checker checker{node, settings};
     const auto watcher = std::async(std::launch::async, meanwhile, std::cref(checker));
     checker.check_in_parallel(
         devices, select_cases(built_in_benchmarks(), check_request(floors.tests()), {&host_, 1}).cases, floors);
