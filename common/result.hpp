@@ -29,6 +29,8 @@ inline constexpr std::string_view noisy = "noisy";
 inline constexpr std::string_view throttled = "throttled";
 inline constexpr std::string_view shared = "shared";
 inline constexpr std::string_view above_peak = "above-peak";
+/// A soak test that was stopped early, because the device neared its shutdown temperature.
+inline constexpr std::string_view overheated = "overheated";
 inline constexpr std::string_view kernel_bound = "kernel-bound";
 /// The device has a faster instruction for this arithmetic than the one that was measured.
 inline constexpr std::string_view slower_instruction = "slower-instruction";

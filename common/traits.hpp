@@ -32,12 +32,14 @@ enum class Measures : std::uint8_t {
   arithmetic,
   /// The rate of arithmetic on operands from main memory, at the operations per byte that its curve's axis gives.
   roofline,
+  /// The rate of the arithmetic in a load on all of the device's units at once, which the power limit decides.
+  burn,
 };
 
 /// As a result file spells them.
 inline constexpr auto measures_names = std::to_array<std::string_view>(
     {"other", "memory-bandwidth", "cache-bandwidth", "latency", "loaded-latency", "host-link", "peer-link",
-     "local-copy", "launch-overhead", "compute-units", "scope", "arithmetic", "roofline"});
+     "local-copy", "launch-overhead", "compute-units", "scope", "arithmetic", "roofline", "burn"});
 
 /// What limits the value, and so how much it varies between healthy runs. docs/verdicts.md gives the ranges.
 enum class Scatter : std::uint8_t {
@@ -47,9 +49,12 @@ enum class Scatter : std::uint8_t {
   link,
   /// The time of calls into the runtime.
   runtime_calls,
+  /// The clock that the power limit allows, which depends on the chip and its temperature.
+  power_limit,
 };
 
-inline constexpr auto scatter_names = std::to_array<std::string_view>({"steady", "on-chip", "link", "runtime-calls"});
+inline constexpr auto scatter_names =
+    std::to_array<std::string_view>({"steady", "on-chip", "link", "runtime-calls", "power-limit"});
 
 struct Traits {
   Measures measures = Measures::other;

@@ -49,7 +49,7 @@ scratchmark_layer(report FOLDER report USES common core cli results health compa
 scratchmark_layer(output FOLDER output USES common cli results trace)
 
 scratchmark_layer(measure FOLDER measure USES common backends core runner timer cli results health export compare fleet
-                                              output)
+                                              report output)
 
 scratchmark_layer(commands FOLDER commands USES common backends core suite runner cli results import health export
                                                 compare fleet trace report output measure)

@@ -41,6 +41,8 @@ class AmdgpuTelemetry final : public Telemetry {
                       .part_number = label("product_number"),
                       .ecc = ecc(),
                       .power_limit_watts = in_units_of(1e6, sensor({"power1_cap"})),
+                      .shutdown_celsius = in_units_of(1e3, sensor({"temp2_emergency", "temp1_emergency"})),
+                      .memory_shutdown_celsius = in_units_of(1e3, sensor({"temp3_emergency"})),
                       .link = port.current(),
                       .card_limit = port.card_limit(),
                       .slot_limit = port.slot_limit()},

@@ -18,6 +18,7 @@ using EventSet = void*;
 
 inline constexpr unsigned clock_of_multiprocessors = 1;
 inline constexpr unsigned clock_of_memory = 2;
+inline constexpr unsigned threshold_of_shutdown = 0;
 inline constexpr unsigned sensor_of_die = 0;
 inline constexpr unsigned unknown_state = 32;
 
@@ -127,6 +128,7 @@ using ProcessEntry = std::array<std::uint64_t, 8>;
   X(nvmlDeviceGetMaxPcieLinkWidth, Status(Device, unsigned*))                                      \
   X(nvmlDeviceGetClockInfo, Status(Device, unsigned, unsigned*))                                   \
   X(nvmlDeviceGetTemperature, Status(Device, unsigned, unsigned*))                                 \
+  X(nvmlDeviceGetTemperatureThreshold, Status(Device, unsigned, unsigned*))                        \
   X(nvmlDeviceGetPowerUsage, Status(Device, unsigned*))                                            \
   X(nvmlDeviceGetFieldValues, Status(Device, int, FieldValue*))                                    \
   X(nvmlDeviceGetUtilizationRates, Status(Device, Utilization*))                                   \

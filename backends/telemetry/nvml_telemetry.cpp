@@ -27,16 +27,18 @@ class NvmlTelemetry final : public Telemetry {
         instance_{info_, library_name, nvml::Session::Scope::instance} {}
 
   Fields settings() override {
-    return to_fields({.driver_version = nvml_.started() ? nvml::text(api().nvmlSystemGetDriverVersion) : std::nullopt,
-                      .vbios_version = nvml_.ask_text(api().nvmlDeviceGetVbiosVersion),
-                      .serial_number = nvml_.ask_text(api().nvmlDeviceGetSerial),
-                      .part_number = nvml_.ask_text(api().nvmlDeviceGetBoardPartNumber),
-                      .ecc = ecc(),
-                      .power_limit_watts = in_units_of(1e3, nvml_.ask<unsigned>(api().nvmlDeviceGetEnforcedPowerLimit)),
-                      .link = nvml_.link(),
-                      .card_limit = nvml_.link_limit(),
-                      .slot_limit = slot_limit()},
-                     info_);
+    return to_fields(
+        {.driver_version = nvml_.started() ? nvml::text(api().nvmlSystemGetDriverVersion) : std::nullopt,
+         .vbios_version = nvml_.ask_text(api().nvmlDeviceGetVbiosVersion),
+         .serial_number = nvml_.ask_text(api().nvmlDeviceGetSerial),
+         .part_number = nvml_.ask_text(api().nvmlDeviceGetBoardPartNumber),
+         .ecc = ecc(),
+         .power_limit_watts = in_units_of(1e3, nvml_.ask<unsigned>(api().nvmlDeviceGetEnforcedPowerLimit)),
+         .shutdown_celsius = nvml_.ask<unsigned>(api().nvmlDeviceGetTemperatureThreshold, nvml::threshold_of_shutdown),
+         .link = nvml_.link(),
+         .card_limit = nvml_.link_limit(),
+         .slot_limit = slot_limit()},
+        info_);
   }
 
   std::optional<std::uint64_t> allocated_bytes() override {

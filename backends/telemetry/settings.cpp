@@ -10,6 +10,8 @@ Fields to_fields(const Settings& settings, const DeviceInfo& info) {
           {"ecc", settings.ecc ? Value{*settings.ecc} : info.details.get("ecc")},
           {"partition", info.details.get("partition")},
           {"power_limit_watts", settings.power_limit_watts},
+          {"shutdown_celsius", settings.shutdown_celsius},
+          {"memory_shutdown_celsius", settings.memory_shutdown_celsius},
           {"pcie_generation", settings.link.generation},
           {"pcie_generation_max", settings.card_limit.generation},
           {"pcie_generation_slot", settings.slot_limit.generation},

@@ -16,6 +16,9 @@ struct Settings {
   std::optional<std::string> part_number{};
   std::optional<bool> ecc{};
   std::optional<double> power_limit_watts{};
+  /// Those of the sensors in Reading.
+  std::optional<double> shutdown_celsius{};
+  std::optional<double> memory_shutdown_celsius{};
   PcieLink link{};
   PcieLink card_limit{};
   PcieLink slot_limit{};

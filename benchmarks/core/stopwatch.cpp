@@ -10,20 +10,23 @@ namespace {
 /// Drivers block after about a thousand queued calls, so no more can wait behind one hold kernel.
 constexpr std::uint64_t max_held_calls = 512;
 
-void hold(Device& device, std::uint64_t calls) {
-  if (device.info().is_host()) return;
+void hold_for_calls(Device& device, std::uint64_t calls) {
   constexpr std::uint64_t microseconds_per_call = 5;
-  static const Kernel kernel = core_kernels().kernel("hold");
-  launch(device, main_stream, kernel, {},
-         kernels::HoldArgs{100 + (microseconds_per_call * std::min(calls, max_held_calls))});
+  hold(device, main_stream, 100 + (microseconds_per_call * std::min(calls, max_held_calls)));
 }
 
 }  // namespace
 
+void hold(Device& device, Stream stream, std::uint64_t microseconds) {
+  if (device.info().is_host()) return;
+  static const Kernel kernel = core_kernels().kernel("hold");
+  launch(device, stream, kernel, {}, kernels::HoldArgs{microseconds});
+}
+
 double time_window(Device& device, std::uint64_t passes, const Pass& pass) {
   constexpr Event start{0};
   constexpr Event stop{1};
-  hold(device, passes * (pass.calls + (std::uint64_t{3} * (pass.streams - 1))));
+  hold_for_calls(device, passes * (pass.calls + (std::uint64_t{3} * (pass.streams - 1))));
   device.record(main_stream, start);
   for (std::uint64_t done = 0; done < passes; ++done) {
     for (std::uint32_t stream = 1; stream < pass.streams; ++stream)
@@ -48,7 +51,7 @@ std::vector<double> time_parts(Device& device, std::size_t parts, std::uint64_t 
   const std::uint64_t steps = parts * passes;
   for (std::uint64_t first = 0; first < steps; first += max_held_calls / 2) {
     const auto count = static_cast<std::uint32_t>(std::min(max_held_calls / 2, steps - first));
-    hold(device, std::uint64_t{2} * count);
+    hold_for_calls(device, std::uint64_t{2} * count);
     device.record(main_stream, Event{0});
     for (std::uint32_t step = 0; step < count; ++step) {
       queue((first + step) % parts);

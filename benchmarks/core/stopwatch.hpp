@@ -10,6 +10,9 @@
 // host's delays stay out.
 namespace scratchmark {
 
+/// Delays the stream's later work by about this long. It does nothing on the host.
+void hold(Device& device, Stream stream, std::uint64_t microseconds);
+
 /// The work of one pass.
 struct Pass {
   /// Queues it on the streams numbered below `streams`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -71,6 +72,9 @@ struct SamplingHints {
   double min_sample_seconds = 0;
   /// It takes only the fewest samples, unless the user asks for more.
   bool is_burst = false;
+  /// Makes it a soak test of this length, unless the user asks for another or for a number of samples. Devices that
+  /// run it together then wait for each other only between rounds, so that a slow one does not rest the others.
+  std::optional<double> soak_seconds{};
 };
 
 /// One case, planned for one device. Constructing it is the planning, and uses no device.

@@ -153,8 +153,11 @@ void DeviceRunner::sample(Preview& planned, const SamplingRules& rules, Rendezvo
   const double rested_before = pacer_->rested_seconds();
   phases_.run_phase("fill", Detail::each_launch, [&] { workload.prepare(workspace); });
 
-  Sampler sampler{workload, workspace, rules, rendezvous, &phases_};
-  if (!rules.duration_seconds) sampler.on_idle([this] { pacer_->pause(); });
+  const std::optional<double> own_duration = rules.samples ? std::nullopt : workload.sampling_hints().soak_seconds;
+  const std::optional<double> duration = rules.duration_seconds ? rules.duration_seconds : own_duration;
+  Rendezvous alone;
+  Sampler sampler{workload, workspace, rules, own_duration ? alone : rendezvous, &phases_};
+  if (!duration) sampler.on_idle([this] { pacer_->pause(); });
   const std::uint64_t passes = sampler.warm_up();
   result.resolved.set("launches", passes);
   const auto with_figures = [&](Result measured, const PacedRound& paced) {
@@ -172,9 +175,8 @@ void DeviceRunner::sample(Preview& planned, const SamplingRules& rules, Rendezvo
   const auto tell_listener = [&](const PacedRound& so_far) {
     if (soak_listener_) soak_listener_(with_figures(result, so_far));
   };
-  const PacedRound round = rules.duration_seconds
-                               ? soak(sampler, *rules.duration_seconds, result, rendezvous, tell_listener)
-                               : pacer_->take_round(sampler, rendezvous);
+  const PacedRound round =
+      duration ? soak(sampler, *duration, result, rendezvous, tell_listener) : pacer_->take_round(sampler, rendezvous);
   Result measured = with_figures(result, round);
   if (result.traits && result.traits->measures == Measures::arithmetic && rules.measures_power) {
     if (rules.duration_seconds) {
@@ -217,7 +219,8 @@ void DeviceRunner::compare_with_control(const Case& chosen, Result& result, cons
   if (is_kernel_bound(result, controls_.at(name), control->share)) result.add_flag(flag::kernel_bound);
 }
 
-/// Each round is verified, and its median is one sample of the whole. The device pauses only before the start.
+/// Each round is verified, and its median is one sample of the whole. The device pauses only before the start,
+/// and stops before it gets so hot that it would turn itself off.
 PacedRound DeviceRunner::soak(Sampler& sampler, double duration, Result& result, Rendezvous& rendezvous,
                               const std::function<void(const PacedRound&)>& after_round) {
   constexpr double min_rounds = 10;
@@ -228,6 +231,9 @@ PacedRound DeviceRunner::soak(Sampler& sampler, double duration, Result& result,
   std::optional<Round> first;
   std::vector<std::vector<double>> parts;
   pacer_->recover();
+  rendezvous.meet();
+  bool overheated = false;
+  sampler.cut_short_if([&] { return overheated = overheated || monitor_->is_overheating(); });
   const LoadMonitor::Watch whole_watch = monitor_->watch();
   const WallClock clock;
   do {
@@ -242,8 +248,9 @@ PacedRound DeviceRunner::soak(Sampler& sampler, double duration, Result& result,
     whole.busy_share = round.busy_share;
     if (!first) first = round;
     paced.throttled = is_affected(median(whole.seconds), whole_watch.slowdown(), *first);
+    if (overheated) result.add_flag(flag::overheated);
     after_round(paced);
-  } while (rendezvous.any(clock.seconds() < duration));
+  } while (!overheated && rendezvous.any(clock.seconds() < duration));
   whole.part_medians = column_medians(parts);
   return paced;
 }

@@ -64,6 +64,7 @@ class LoadMonitor {
   [[nodiscard]] Watch watch() { return Watch{*this}; }
   [[nodiscard]] Reading latest() const;
   [[nodiscard]] Slowdown slowdown() const { return slowdown_in(latest(), rated_clock_mhz_); }
+  [[nodiscard]] bool is_overheating() const { return is_near_shutdown(latest(), settings_); }
 
  private:
   void poll();

@@ -42,7 +42,7 @@ void Sampler::settle_passes() {
 
 bool Sampler::wants_more(const Round& round, double elapsed, std::optional<double> fixed_seconds) const {
   const std::size_t count = round.values.size();
-  if (fixed_seconds) return count == 0 || (elapsed < *fixed_seconds && count < max_samples);
+  if (fixed_seconds) return count == 0 || (!must_stop_() && elapsed < *fixed_seconds && count < max_samples);
   if (rules_.samples) return count < *rules_.samples;
   if (count < rules_.min_samples) return true;
   return !workload_.sampling_hints().is_burst && count < max_automatic_samples && elapsed < rules_.timeout_seconds &&

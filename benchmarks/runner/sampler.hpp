@@ -60,6 +60,9 @@ class Sampler {
   /// Called wherever the device is idle and may stay so for a while.
   void on_idle(std::function<void()> listener) { idle_ = std::move(listener); }
 
+  /// Asked after each sample of a round of fixed length, which ends if it says so.
+  void cut_short_if(std::function<bool()> condition) { must_stop_ = std::move(condition); }
+
   /// Also chooses the number of passes in a sample, and returns it.
   std::uint64_t warm_up();
 
@@ -80,6 +83,7 @@ class Sampler {
   Phases untraced_;
   Phases& phases_;
   std::function<void()> idle_ = [] {};
+  std::function<bool()> must_stop_ = [] { return false; };
   std::uint64_t passes_ = 1;
   bool wants_traced_sample_ = phases_.is_traced();
 };

@@ -26,4 +26,16 @@ Slowdown slowdown_in(const Reading& reading, double rated_clock_mhz) {
   return share < collapsed_share ? Slowdown::fault : Slowdown::power_limit;
 }
 
+bool is_near_shutdown(const Reading& reading, const Fields& settings) {
+  // An H100 slows down 6 degrees below it, and a Radeon 5.
+  constexpr double margin_celsius = 3;
+  const auto is_near = [](std::optional<double> celsius, std::optional<double> shutdown) {
+    return celsius && shutdown && *celsius >= *shutdown - margin_celsius;
+  };
+  const std::optional<double> shutdown = settings.get("shutdown_celsius").number();
+  return is_near(reading.temperature_celsius, shutdown) ||
+         is_near(reading.memory_temperature_celsius, settings.get("memory_shutdown_celsius").number()) ||
+         (!shutdown && reading.throttle_reasons && std::ranges::count(*reading.throttle_reasons, "thermal") != 0);
+}
+
 }  // namespace scratchmark

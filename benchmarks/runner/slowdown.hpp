@@ -19,6 +19,10 @@ enum class Slowdown : std::uint8_t {
 /// `rated_clock_mhz` is zero if it is unknown.
 Slowdown slowdown_in(const Reading& reading, double rated_clock_mhz);
 
+/// Whether a sensor is within a few degrees of the temperature at which the device turns itself off. `settings` are
+/// those of its telemetry. Where they lack that temperature, thermal slowdown is the last warning that there is.
+bool is_near_shutdown(const Reading& reading, const Fields& settings);
+
 using Instant = std::chrono::steady_clock::time_point;
 
 /// The most severe slowdown in a span of time, and when the first was read.

@@ -111,7 +111,6 @@ CaseRequest merge_files(Options& options, const Context& context) {
   return request;
 }
 
-/// Its failures become failed results, so that they decide the exit code like any other.
 void record_selftest(const ChosenDevice& device, const Catalogue& catalogue, Recorder& recorder) {
   const std::string id = device.info.id();
   recorder.starting(id + " selftest");
@@ -120,15 +119,7 @@ void record_selftest(const ChosenDevice& device, const Catalogue& catalogue, Rec
                 id,
                 fmt::format("selftest {}: {}", report.passed() ? "passed" : "FAILED", report.summary()),
                 {{"passed", report.passed()}, {"kernels", report.kernels_run}, {"failures", report.failures.size()}}});
-  if (report.passed()) return;
-  const std::string first =
-      report.failures.empty() ? "" : "; first " + report.failures.front().name + ": " + report.failures.front().reason;
-  recorder.finished({.name = "selftest",
-                     .benchmark = "selftest",
-                     .device = id,
-                     .status = Status::failed,
-                     .reason = report.summary() + first,
-                     .wrong_data = report.exit_code() == ExitCode::bad_verdict});
+  if (std::optional<Result> failure = report.failure_on(device.info)) recorder.finished(std::move(*failure));
 }
 
 }  // namespace

@@ -15,10 +15,12 @@ namespace {
 constexpr std::string_view measure_when_free = "another process used the device: measure again when it is free";
 
 std::optional<std::string> slowdown_in(const Figure& figure) {
-  if (figure.throttle_reasons.empty()) return std::nullopt;
+  const bool overheated = figure.has_flag(flag::overheated);
+  if (figure.throttle_reasons.empty() && !overheated) return std::nullopt;
+  const std::string heat = figure.temperature_celsius ? fmt::format(" at {:.0f} C", *figure.temperature_celsius) : "";
+  if (overheated) return fmt::format("overheating: stopped{}, near its shutdown temperature; check its cooling", heat);
   const std::vector<std::string> reasons = slowdown_reasons_in(figure.throttle_reasons);
   if (reasons.empty()) return std::nullopt;
-  const std::string heat = figure.temperature_celsius ? fmt::format(" at {:.0f} C", *figure.temperature_celsius) : "";
   return fmt::format("throttling: {}{}; check its cooling and its power supply", join(reasons, ","), heat);
 }
 
@@ -229,7 +231,8 @@ bool was_shared(const CardRun& run) {
 
 std::optional<Evidence> evidence_in(const Finding& check) {
   if (!check.is_failed_check()) return std::nullopt;
-  const std::string text = "'scratchmark check' did not pass: " + check.text;
+  const std::string text = fmt::format("'scratchmark {}' did not pass: {}",
+                                       check.details.contains("stages") ? "accept" : "check", check.text);
   if (check.details.get("exit_code") == Value{static_cast<int>(ExitCode::bad_verdict)}) {
     return Evidence{Symptom::failed_check, text};
   }

@@ -7,6 +7,7 @@
 #include "benchmarks/core/embedded.hpp"
 #include "common/json_reader.hpp"
 #include "common/text.hpp"
+#include "tools/health/hardware_rules.hpp"
 
 namespace scratchmark {
 namespace {
@@ -26,8 +27,10 @@ struct Product {
   /// GB/s by test: read, write, copy and triad.
   Fields rates;
   Fields config;
-  /// 10^12 operations a second, by engine and precision.
+  /// 10^12 operations a second, by engine and precision, and "steady" for a burn.
   Fields teraops;
+  /// The power limit at which those were measured.
+  std::optional<double> watts;
 };
 
 /// By the name in lower case.
@@ -41,7 +44,7 @@ std::map<std::string, Product> read_products() {
     parser.parse_object(std::string{file.text})["products"].for_each([&](const JsonNode& row) {
       for (const std::string& name : row["names"].texts()) {
         products[to_lower(name)] = {row["measured"].truth().value_or(false), row["gbps"].fields(),
-                                    row["set_up"].fields(), row["teraops"].fields()};
+                                    row["set_up"].fields(), row["teraops"].fields(), row["watts"].number()};
       }
     });
   }
@@ -73,19 +76,27 @@ double allowing_for_launch(double gbps, std::optional<std::uint64_t> footprint) 
   return gigabytes / ((gigabytes / gbps) + launch_seconds);
 }
 
+bool follows_core_clock(const Figure& figure) {
+  const Measures measures = figure.stored_case->traits.measures;
+  return measures == Measures::arithmetic || measures == Measures::burn;
+}
+
 std::optional<Threshold> arithmetic_threshold(const Figure& figure, const DeviceRecord& device,
                                               const AxisSchema& schema) {
   const StoredCase& stored = *figure.stored_case;
   const Product* product = product_of(device);
-  const Fields shape = without_axes(stored.axes, {"engine", "precision", "together"});
+  const Fields shape = without_axes(stored.axes, {"engine", "precision", "test", "together"});
   if (product == nullptr || figure.has_flag(flag::slower_instruction) ||
       schema.case_key(stored.benchmark, shape) != stored.benchmark)
     return std::nullopt;
   const std::optional<double> rate = product->teraops.get(stored.traits.operation).number();
   if (!rate) return std::nullopt;
+  // A site may cap the power. The rate then falls, but by less than the power does.
+  const std::optional<double> limit = device.properties.get("power_limit_watts").number();
+  const double power_share = limit && product->watts ? std::min(1.0, *limit / *product->watts) : 1;
   return Threshold{.source = "the expected value",
                    .median = {*rate},
-                   .max_drop = margin_of_arithmetic,
+                   .max_drop = 1 - ((1 - margin_of_arithmetic) * power_share),
                    .share_at_power_limit = share_at_power_limit,
                    .is_floor = true};
 }
@@ -95,7 +106,7 @@ std::optional<Threshold> arithmetic_threshold(const Figure& figure, const Device
 std::optional<Threshold> expected_threshold(const Figure& figure, const DeviceRecord& device,
                                             const AxisSchema& schema) {
   if (!is_native_whole_gpu(device)) return std::nullopt;
-  if (figure.stored_case->traits.measures == Measures::arithmetic) return arithmetic_threshold(figure, device, schema);
+  if (follows_core_clock(figure)) return arithmetic_threshold(figure, device, schema);
   const std::string test = standard_test_of(*figure.stored_case, schema);
   if (test.empty()) return std::nullopt;
 
@@ -118,6 +129,33 @@ std::optional<Threshold> expected_threshold(const Figure& figure, const DeviceRe
   return threshold;
 }
 
+std::optional<Threshold> host_link_threshold(const DeviceRecord& device) {
+  // Healthy hosts reach 60% to 90% of it, and less through a virtual machine's IOMMU or from the other socket.
+  constexpr double margin = 0.8;
+  const auto supported = [&](const std::string& name) {
+    const std::optional<std::uint64_t> card = device.properties.get(name + "_max").count();
+    return std::min(
+        card, device.properties.get(name + "_slot").is_null() ? card : device.properties.get(name + "_slot").count());
+  };
+  const std::optional<std::uint64_t> generation = supported("pcie_generation");
+  const std::optional<std::uint64_t> width = supported("pcie_width");
+  if (!generation || !width || device.properties.get("integrated") == Value{true}) return std::nullopt;
+  return Threshold{.source = "the PCIe link's rate",
+                   .median = {pcie_gigabits(*generation, *width) * (*generation < 3 ? 0.8 : 128.0 / 130) / 8},
+                   .max_drop = margin,
+                   .is_floor = true};
+}
+
+std::optional<Threshold> neighbours_threshold(std::vector<double> rates) {
+  if (rates.empty()) return std::nullopt;
+  // The upper of two middle values, so that two slow cards of three do not excuse each other.
+  std::ranges::sort(rates);
+  return Threshold{.source = "the node's other cards",
+                   .median = {rates[rates.size() / 2]},
+                   .max_drop = margin_at_power_limit,
+                   .is_floor = true};
+}
+
 HardwareConfig expected_config(const DeviceRecord& device) {
   const Product* product = product_of(device);
   return {"the product", product == nullptr ? Fields{} : product->config};
@@ -135,8 +173,8 @@ Reference expected_reference(const CardRun& latest, const AxisSchema& schema, co
             const Figure& figure = *reading.figure;
             // `check` has already judged it, from two readings.
             if (figure.floor && !reading.run->checks.empty()) return std::nullopt;
-            const bool is_on_chip = figure.stored_case->traits.measures == Measures::arithmetic;
-            if (!figure.is_ok() || (!is_on_chip && figure.footprint.value_or(GiB) < min_footprint)) return std::nullopt;
+            if (!figure.is_ok() || (!follows_core_clock(figure) && figure.footprint.value_or(GiB) < min_footprint))
+              return std::nullopt;
             return expected_threshold(figure, reading.run->device, schema);
           }};
 }

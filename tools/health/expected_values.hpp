@@ -15,6 +15,12 @@ inline constexpr double margin_of_arithmetic = 0.30;
 /// that has no table entry.
 std::optional<Threshold> expected_threshold(const Figure& figure, const DeviceRecord& device, const AxisSchema& schema);
 
+/// A gross floor for large pinned copies, from the PCIe link that card and slot support. Nullopt if that is unknown.
+std::optional<Threshold> host_link_threshold(const DeviceRecord& device);
+
+/// For a burn, from the rates of the other cards of its model that burned with it. Nullopt if there are none.
+std::optional<Threshold> neighbours_threshold(std::vector<double> rates);
+
 /// Empty if the product has no table entry.
 HardwareConfig expected_config(const DeviceRecord& device);
 

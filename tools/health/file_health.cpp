@@ -17,13 +17,32 @@ const AxisSchema& built_in_schema() {
   return schema;
 }
 
+/// The expected values, and for a burn also the other cards of the run.
+Reference reference_for(const CardRun& run, const CardRuns& all) {
+  Reference reference = expected_reference(run, built_in_schema(), {});
+  reference.threshold_for = [&, expected = reference.threshold_for](const Observation& reading) {
+    const Figure& figure = *reading.figure;
+    if (figure.stored_case->traits.measures != Measures::burn || Waivers{}.has("power-limit", run.device))
+      return expected(reading);
+    std::vector<double> rates;
+    for (const CardRun* other : all) {
+      if (other == &run || other->run.host != run.run.host || model_of(other->device) != model_of(run.device)) continue;
+      const auto same = std::ranges::find(other->figures, figure.stored_case, &Figure::stored_case);
+      if (same != other->figures.end() && same->is_ok()) rates.push_back(same->value);
+    }
+    return strictest(figure, {expected(reading), neighbours_threshold(std::move(rates))});
+  };
+  return reference;
+}
+
 }  // namespace
 
 FileHealth::FileHealth(const ResultFile& file)
     : runs_{built_in_schema(), OtherUnit::keep_apart}, exit_code_{exit_code_of(file)} {
   for (const DeviceRecord& device : file.devices) devices_[device.id];
-  for (const CardRun* run : runs_.add({}, file)) {
-    DeviceHealth health = diagnose({run}, JudgedRuns::every_run, expected_reference(*run, built_in_schema(), {}), {});
+  const CardRuns all = runs_.add({}, file);
+  for (const CardRun* run : all) {
+    DeviceHealth health = diagnose({run}, JudgedRuns::every_run, reference_for(*run, all), {});
     // Results that reach their expected values despite another process pass. They still carry the flag.
     if (std::ranges::count(health.cases, CaseVerdict::unsure, &CaseHealth::verdict) == 0 &&
         !std::ranges::any_of(run->checks, &Finding::is_failed_check)) {

@@ -100,10 +100,8 @@ Count after(const Fields& fields, std::string_view name) { return fields.get(cou
 
 /// Allows the replays that a bit error rate of 10^-12 would cause on this link.
 RiseRule pcie_replay_rule(const Fields& fields) {
-  constexpr std::array gigabits_per_lane{2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
-  const std::uint64_t generation =
-      std::clamp<std::uint64_t>(fields.get("pcie_generation_max").count().value_or(5), 1, gigabits_per_lane.size());
-  const double gigabits = gigabits_per_lane.at(generation - 1) * fields.get("pcie_width_max").number().value_or(16);
+  const double gigabits = pcie_gigabits(fields.get("pcie_generation_max").count().value_or(5),
+                                        fields.get("pcie_width_max").count().value_or(16));
   return {counter::pcie_replays, 80, std::ceil(gigabits * 60 / 1000), "PCIe replays", reseat};
 }
 
@@ -190,6 +188,11 @@ void judge_link(const Fields& fields, HardwareStatus& status) {
 }
 
 }  // namespace
+
+double pcie_gigabits(std::uint64_t generation, std::uint64_t lanes) {
+  constexpr std::array per_lane{2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
+  return per_lane.at(std::clamp<std::uint64_t>(generation, 1, per_lane.size()) - 1) * static_cast<double>(lanes);
+}
 
 HardwareStatus hardware_status_of(const DeviceRecord& device) {
   if (device.backend != "cuda" && device.backend != "hip") return {};

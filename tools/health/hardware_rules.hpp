@@ -18,6 +18,9 @@ struct HardwareStatus {
   std::vector<std::string> unseen{};
 };
 
+/// The signalling rate of a PCIe link in one direction, in Gbit/s.
+double pcie_gigabits(std::uint64_t generation, std::uint64_t lanes);
+
 /// Empty for the host and for imported results.
 HardwareStatus hardware_status_of(const DeviceRecord& device);
 

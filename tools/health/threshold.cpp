@@ -38,7 +38,7 @@ bool only_one_is_cached(const Figure& one, const Figure& other) {
 /// The drop that power throttling explains: at most the relative drop in the core clock.
 double drop_from_power_limit(const Figure& figure, const Statistic& statistic, const Threshold& threshold) {
   constexpr double largest = 0.25;
-  if (!is_power_limited(figure)) return 0;
+  if (!is_power_limited(figure) || figure.stored_case->traits.scatter == Scatter::power_limit) return 0;
   // A soak test records one clock for all of its rounds.
   if (!statistic.name.empty()) return max_excused_drop;
   // A burst is over before the driver reports its clock.
@@ -136,6 +136,8 @@ std::string_view to_string(CaseVerdict verdict) {
 }
 
 double Threshold::max_drop_for(const Figure& figure) const {
+  if (figure.stored_case != nullptr && figure.stored_case->traits.scatter == Scatter::power_limit)
+    return std::max(max_drop, margin_at_power_limit);
   return is_power_limited(figure) ? 1 - ((1 - max_drop) * share_at_power_limit) : max_drop;
 }
 
@@ -188,6 +190,7 @@ double erratic_range(const Figure& figure, const DeviceRecord& device) {
   if (traits.scatter == Scatter::runtime_calls) return bound_by_calls;
   if (device.backend == "host") return host_memory;
   if (traits.scatter == Scatter::link) return link;
+  if (traits.scatter == Scatter::power_limit) return 0;
   return traits.scatter == Scatter::steady && !figure.has_flag(flag::cached) ? 0 : on_chip;
 }
 

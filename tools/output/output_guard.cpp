@@ -97,6 +97,8 @@ Content text_content(const fs::path& path, std::string_view head) {
   if (head.starts_with("# scratchmark `") || head.starts_with("# scratchmark: "))
     return {"a nightly summary", OutputKind::nightly_summary};
   if (head.starts_with("<!doctype html>\n<html lang=\"en\"><head>")) return {"a report", OutputKind::html};
+  if (head.starts_with("<!doctype html>\n<html lang=\"en\" class=\"certificate\">"))
+    return {"a certificate", OutputKind::certificate};
   if (head.starts_with('<') && has(head, " name=\"scratchmark")) return {"a JUnit file", OutputKind::junit};
   if (head.starts_with("<?") || head.starts_with("<!") || head.starts_with("#!")) return {"another program's file"};
   if (trace::is_trace_file(path)) return {"a trace"};

@@ -23,6 +23,7 @@ enum class OutputKind : std::uint8_t {
   gbench,
   trace,
   html,
+  certificate,
   junit,
   prometheus,
   host_list,

@@ -167,7 +167,7 @@ bool may_show_a_fault(const Result& result) {
   // The health model's limits are this or lower.
   constexpr double min_share = 0.9;
   if (result.wrong_data || std::ranges::any_of(result.units, &ComputeUnitResult::slow)) return true;
-  if (!slowdown_reasons_in(throttle_reasons_of(result)).empty()) return true;
+  if (result.has_flag(flag::overheated) || !slowdown_reasons_in(throttle_reasons_of(result)).empty()) return true;
   if (const auto segment = weakest_segment_of(result); segment && segment->share < min_share) return true;
   const std::optional<Tail> tail = result.timeline.empty() ? std::nullopt : tail_of(result, 0);
   return tail && tail->value < min_share * tail->best;

@@ -127,6 +127,18 @@ std::string SelftestReport::summary() const {
                      not_built, counted(trials, "trial"), failures.size());
 }
 
+std::optional<Result> SelftestReport::failure_on(const DeviceInfo& device) const {
+  if (passed()) return std::nullopt;
+  const std::string first =
+      failures.empty() ? "" : fmt::format("; first {}: {}", failures.front().name, failures.front().reason);
+  return Result{.name = "selftest",
+                .benchmark = "selftest",
+                .device = device.id(),
+                .status = Status::failed,
+                .reason = summary() + first,
+                .wrong_data = exit_code() == ExitCode::bad_verdict};
+}
+
 SelftestReport run_selftest(Backend& backend, const DeviceInfo& device, const Catalogue& catalogue) {
   if (device.unusable) throw MeasurementError(device.id() + ": " + *device.unusable);
   const WallClock clock;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,8 @@ struct SelftestReport {
   [[nodiscard]] ExitCode exit_code() const;
   /// "261 of 261 kernels ran; 400 trials, 0 failed".
   [[nodiscard]] std::string summary() const;
+  /// A failed result, so that it decides an exit code like any other. Nullopt if the self-test passed.
+  [[nodiscard]] std::optional<Result> failure_on(const DeviceInfo& device) const;
 };
 
 /// Runs the self-test cases of every benchmark. Beside each case's own check, the bytes after its scratch must stay as

@@ -17,8 +17,6 @@ using kernels::UnitEntry;
 
 constexpr std::uint64_t log_bytes = kernels::max_compute_unit_ids * sizeof(UnitEntry);
 constexpr std::uint64_t claims_bytes = kernels::max_compute_unit_ids * sizeof(std::uint64_t);
-/// Keeps a launch within a display's watchdog even at a desktop GPU's rate for FP64.
-constexpr std::uint64_t max_passes_per_launch = 10'000;
 
 Grid grid_for(const Instruction& instruction, const DeviceInfo& device) {
   if (device.is_host()) return {device.compute_units, kernels::host_vector_threads};

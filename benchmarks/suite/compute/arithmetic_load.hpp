@@ -13,7 +13,12 @@ namespace scratchmark {
 /// Launches one instruction's kernel, on the whole device or on one compute unit, and checks what the units report.
 class ArithmeticLoad {
  public:
+  /// Keeps a launch within a display's watchdog even at a desktop GPU's rate for FP64.
+  static constexpr std::uint64_t max_passes_per_launch = 10'000;
+
   ArithmeticLoad(Instruction instruction, const DeviceInfo& device, bool zeros);
+  /// Takes only one block for each compute unit, so that another kernel can run beside it.
+  void leave_room(const DeviceInfo& device) { grid_.blocks = device.compute_units; }
 
   /// For Description::resolved.
   [[nodiscard]] Fields resolved() const;

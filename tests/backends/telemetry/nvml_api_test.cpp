@@ -23,6 +23,7 @@ TEST(NvmlApi, AgreesWithNvidiasHeader) {
   EXPECT_EQ(insufficient_size, NVML_ERROR_INSUFFICIENT_SIZE);
   EXPECT_EQ(clock_of_multiprocessors, NVML_CLOCK_SM);
   EXPECT_EQ(clock_of_memory, NVML_CLOCK_MEM);
+  EXPECT_EQ(threshold_of_shutdown, NVML_TEMPERATURE_THRESHOLD_SHUTDOWN);
   EXPECT_EQ(sensor_of_die, NVML_TEMPERATURE_GPU);
   EXPECT_EQ(software_power_cap, nvmlClocksThrottleReasonSwPowerCap);
   EXPECT_EQ(hardware_slowdown, nvmlClocksThrottleReasonHwSlowdown);

@@ -31,8 +31,11 @@ void Gpu::copy(hip::Stream stream, void* to, const void* from, std::uint64_t byt
   };
   check(to);
   check(from);
+  const Allocation* const target = memory_.around(reinterpret_cast<Address>(to));
+  const bool is_to_peer = target != nullptr && target->device.value_or(place_) != place_;
   timeline_.queue(stream, [=, this] {
     std::memcpy(to, from, bytes);
+    if (is_to_peer && faults().has_bad_peer_link) *static_cast<std::byte*>(to) ^= std::byte{1};
     return seconds_for(bytes, 0);
   });
 }
@@ -84,17 +87,23 @@ void Gpu::launch(hip::Stream stream, hip::Function function, std::uint32_t block
                       pose_.wave_size,
                       pose_.compute_units,
                       [this](Address address) { return reachable(address); },
-                      settings_.wrong_unit,
-                      settings_.slow_unit};
+                      faults().wrong_unit,
+                      faults().slow_unit};
   timeline_.queue(stream, [this, kernel = metadata, copied, launch] {
-    while (is_named(kernel, settings_.hung_kernel)) pause();
+    while (is_named(kernel, faults().hung_kernel)) pause();
     const LaunchCost cost =
-        is_named(kernel, settings_.dropped_kernel) ? LaunchCost{} : execute(kernel.name, copied, launch);
+        is_named(kernel, faults().dropped_kernel) ? LaunchCost{} : execute(kernel.name, copied, launch);
     // So slow that a sample needs no more than one pass, which is all that can be simulated in good time.
     constexpr double instruction_seconds = 1e-7;
-    return seconds_for(cost.bytes, cost.sleeps) +
-           (instruction_seconds * static_cast<double>(cost.on_chip_instructions));
+    const double seconds =
+        seconds_for(cost.bytes, cost.sleeps) + (instruction_seconds * static_cast<double>(cost.on_chip_instructions));
+    return is_named(kernel, faults().slow_kernel) ? 3 * seconds : seconds;
   });
+}
+
+const Settings& Gpu::faults() const {
+  static const Settings none;
+  return settings_.faulty_device < 0 || settings_.faulty_device == place_ ? settings_ : none;
 }
 
 const Allocation* Gpu::reachable(Address address) const {

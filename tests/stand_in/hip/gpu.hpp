@@ -42,6 +42,7 @@ class Gpu {
               void** arguments);
 
  private:
+  [[nodiscard]] const Settings& faults() const;
   struct Module {
     CodeObject code;
     /// The caller's image must stay as it was, because the real runtime goes on reading it.

@@ -12,9 +12,9 @@ namespace {
 /// In the order of the text.
 auto fields_of(auto& settings) {
   auto& [devices, peers, compute_units, free_bytes, gbps, failing_call, keeps_failing, hung_kernel, dropped_kernel,
-         wrong_unit, slow_unit, log] = settings;
+         wrong_unit, slow_unit, slow_kernel, has_bad_peer_link, faulty_device, log] = settings;
   return std::tie(devices, peers, compute_units, free_bytes, gbps, failing_call, keeps_failing, hung_kernel,
-                  dropped_kernel, wrong_unit, slow_unit, log);
+                  dropped_kernel, wrong_unit, slow_unit, slow_kernel, has_bad_peer_link, faulty_device, log);
 }
 
 void put(std::ostream& out, const auto& number) { out << number << ' '; }

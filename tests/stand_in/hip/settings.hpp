@@ -34,6 +34,12 @@ struct Settings {
   std::int64_t wrong_unit = -1;
   /// Arithmetic takes twice as long on this one.
   std::int64_t slow_unit = -1;
+  /// Kernels with this in their name take three times as long. Empty is none.
+  std::string slow_kernel{};
+  /// A copy to another device gets one bit wrong.
+  bool has_bad_peer_link = false;
+  /// Only the device with this number has the faults from `hung_kernel` on. Negative is every one.
+  std::int64_t faulty_device = -1;
 
   /// A file that gets a line for each call.
   std::string log{};

@@ -179,6 +179,10 @@ Status nvmlDeviceGetTemperature(Device device, unsigned sensor, unsigned* celsiu
   return sensor == sensor_of_die ? answer(device, celsius, 61) : not_supported;
 }
 
+Status nvmlDeviceGetTemperatureThreshold(Device device, unsigned threshold, unsigned* celsius) {
+  return threshold == threshold_of_shutdown ? answer(device, celsius, 95) : not_supported;
+}
+
 // The call succeeds even where its fields do not.
 Status nvmlDeviceGetFieldValues(Device device, int /*count*/, FieldValue* field) {
   const auto& [name, healthy] = fields.at(field->id);

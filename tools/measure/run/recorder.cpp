@@ -1,10 +1,6 @@
 #include "tools/measure/run/recorder.hpp"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <iostream>
 
 #include <fmt/core.h>
 #include <thread>
@@ -13,6 +9,7 @@
 #include "common/text.hpp"
 #include "tools/health/file_health.hpp"
 #include "tools/measure/run/device_choice.hpp"
+#include "tools/measure/run/progress.hpp"
 #include "tools/measure/run/trace_file.hpp"
 
 namespace scratchmark {
@@ -114,13 +111,13 @@ void Recorder::add(Finding finding) {
 void Recorder::starting(const std::string& activity) {
   const std::scoped_lock lock{mutex_};
   activity_ = activity;
-  show_progress(activity);
+  show_progress(context_, activity);
 }
 
 void Recorder::finished(Result result) {
   const std::scoped_lock lock{mutex_};
   if (result.status == Status::failed) {
-    show_progress("");
+    show_progress(context_, "");
     context_.notify("error: " + result.device + " " + result.name + ": " + result.reason.value_or(""));
   }
   unfinished_soaks_.erase(result.device);
@@ -132,6 +129,7 @@ void Recorder::finished(Result result) {
 void Recorder::progressed(const Result& so_far) {
   const std::scoped_lock lock{mutex_};
   unfinished_soaks_.insert_or_assign(so_far.device, so_far);
+  show_progress(context_, describe_soaks(unfinished_soaks_));
 }
 
 ExitCode Recorder::conclude_after(const std::function<void()>& work) {
@@ -201,7 +199,7 @@ ExitCode Recorder::judge() const {
 
 ExitCode Recorder::end(const std::optional<std::string>& trouble) {
   if (exit_code_) return *exit_code_;
-  show_progress("");
+  show_progress(context_, "");
   file_.complete = !trouble;
   if (begun_) {
     file_.run.properties.set("stopped", trouble);
@@ -232,15 +230,6 @@ ExitCode Recorder::end(const std::optional<std::string>& trouble) {
     if (exit_code_ == ExitCode::fine) exit_code_ = ExitCode::not_measured;
   }
   return *exit_code_;
-}
-
-void Recorder::show_progress(const std::string& text) const {
-  if (&context_.err != &std::cerr || isatty(STDERR_FILENO) == 0) return;
-  if (!environment_variable("NO_COLOR").value_or("").empty() || environment_variable("TERM") == "dumb") return;
-  // A line that wrapped could not be erased.
-  winsize window{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-  context_.err << "\r\033[K" + printable(text.substr(0, (window.ws_col == 0 ? 80U : window.ws_col) - 1U));
 }
 
 }  // namespace scratchmark

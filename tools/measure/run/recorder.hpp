@@ -53,7 +53,6 @@ class Recorder final : public RunObserver {
   [[nodiscard]] ExitCode judge() const;
   void record_failure_to_start(const std::string& why);
   ExitCode end(const std::optional<std::string>& trouble);
-  void show_progress(const std::string& text) const;
 
   const Context& context_;
   std::vector<Output> outputs_;
