@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "common/text.hpp"
 
@@ -56,6 +57,19 @@ void pool_telemetry(Fields& pooled, const std::vector<Result>& repetitions) {
   if (retakes != 0) pooled.set("retakes", retakes);
 }
 
+/// Only good repetitions are pooled, so there are no errors to add up.
+void pool_memory_test(MemoryTest& pooled, std::span<const Result> later_repetitions) {
+  const auto add = [](std::optional<std::uint64_t>& sum, const std::optional<std::uint64_t>& rise) {
+    sum = sum && rise ? std::optional{*sum + *rise} : std::nullopt;
+  };
+  for (const Result& one : later_repetitions) {
+    if (!one.memory_test) continue;
+    pooled.passes += one.memory_test->passes;
+    add(pooled.ecc_corrected, one.memory_test->ecc_corrected);
+    add(pooled.ecc_uncorrected, one.memory_test->ecc_uncorrected);
+  }
+}
+
 }  // namespace
 
 void derive_figures(Result& result) {
@@ -87,6 +101,7 @@ Result pool_repetitions(std::vector<Result> repetitions) {
   }
   pool_parts(pooled, repetitions);
   pool_telemetry(pooled.telemetry, repetitions);
+  if (pooled.memory_test) pool_memory_test(*pooled.memory_test, std::span{repetitions}.subspan(1));
   pooled.pass_seconds = median_over(repetitions, [](const Result& one) { return one.pass_seconds.value_or(0); });
   if (repetitions.size() > 1) derive_figures(pooled);
   return pooled;

@@ -8,6 +8,7 @@
 
 #include "common/error.hpp"
 #include "common/fields.hpp"
+#include "common/memory_test.hpp"
 #include "common/metric.hpp"
 #include "common/statistics.hpp"
 #include "common/traits.hpp"
@@ -123,6 +124,8 @@ struct Result {
   std::vector<TimelinePoint> timeline{};
   /// The peers that were measured one by one, which may be a sample of the job's ranks.
   std::vector<LinkResult> links{};
+  /// Only from a memory test, whether it passed or failed.
+  std::optional<MemoryTest> memory_test{};
 
   /// The value on a scale where higher is better. Nullopt if there is no value.
   [[nodiscard]] std::optional<double> speed() const {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -189,6 +190,51 @@ std::vector<LinkResult> decode_links(const JsonNode& hosts) {
   return links;
 }
 
+std::uint64_t decode_bits(const JsonNode& object, std::string_view name) {
+  const std::string text = to_lower(object[name].required_text());
+  const char* const end = text.data() + text.size();
+  std::uint64_t bits = 0;
+  if (text.starts_with("0x")) {
+    const auto [stop, error] = std::from_chars(text.data() + 2, end, bits, 16);
+    if (error == std::errc{} && stop == end) return bits;
+  }
+  throw UsageError(fmt::format("'{}' is {}, not 0x and up to 16 hexadecimal digits", name, in_quotes(text)));
+}
+
+WrongWord decode_wrong_word(const JsonNode& json) {
+  const bool was_read_again = !json["second_reading"].is_null();
+  return {.offset = json["offset"].count().value_or(0),
+          .expected = decode_bits(json, "expected"),
+          .found = decode_bits(json, "found"),
+          .second_reading = was_read_again ? std::optional{decode_bits(json, "second_reading")} : std::nullopt,
+          .test = to_lower(json["test"].text().value_or("")),
+          .pass = json["pass"].count().value_or(0),
+          .errors = json["errors"].count().value_or(0)};
+}
+
+BitErrors decode_bit_errors(const JsonNode& json) {
+  return {.bit = json["bit"].count().value_or(0), .errors = json["errors"].count().value_or(0)};
+}
+
+SegmentErrors decode_segment_errors(const JsonNode& json) {
+  return {.index = json["index"].count().value_or(0),
+          .offset = json["offset"].count().value_or(0),
+          .size = json["size"].count().value_or(0),
+          .errors = json["errors"].count().value_or(0)};
+}
+
+std::optional<MemoryTest> decode_memory_test(const JsonNode& json) {
+  if (json.is_null()) return std::nullopt;
+  return MemoryTest{.passes = json["passes"].count().value_or(0),
+                    .errors = json["errors"].count().value_or(0),
+                    .stopped_early = json["stopped_early"].truth().value_or(false),
+                    .ecc_corrected = json["ecc_corrected"].count(),
+                    .ecc_uncorrected = json["ecc_uncorrected"].count(),
+                    .words = decode_all(json["words"], decode_wrong_word),
+                    .bits = decode_all(json["bits"], decode_bit_errors),
+                    .segments = decode_all(json["segments"], decode_segment_errors)};
+}
+
 /// Reuses the previous result's vectors, which saves most of the allocations.
 Result decode_result(const JsonNode& json, Result recycled) {
   Result result{.name = json["name"].required_text(),
@@ -216,7 +262,8 @@ Result decode_result(const JsonNode& json, Result recycled) {
                 .segments = decode_all(json["segments"], decode_segment),
                 .units = decode_all(json["units"], decode_compute_unit),
                 .timeline = decode_all(json["timeline"], decode_point),
-                .links = decode_links(json["links"])};
+                .links = decode_links(json["links"]),
+                .memory_test = decode_memory_test(json["memory_test"])};
   for (std::string& name : result.flags) name = to_lower(name);
   if (result.status != Status::ok) return result;
   result.value = figure_of(json, "value");

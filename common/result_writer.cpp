@@ -117,6 +117,39 @@ void write_links(JsonWriter& json, std::span<const LinkResult> links) {
   json.end();
 }
 
+/// As text, since many readers of JSON keep only 53 bits of a number.
+std::string hexadecimal(std::uint64_t word) { return fmt::format("{:#018x}", word); }
+
+void write(JsonWriter& json, const WrongWord& word) {
+  json.value(Fields{{"offset", word.offset},
+                    {"expected", hexadecimal(word.expected)},
+                    {"found", hexadecimal(word.found)},
+                    {"second_reading", word.second_reading ? Value{hexadecimal(*word.second_reading)} : Value{}},
+                    {"test", word.test},
+                    {"pass", word.pass},
+                    {"errors", word.errors}});
+}
+
+void write(JsonWriter& json, const BitErrors& bit) { json.value(Fields{{"bit", bit.bit}, {"errors", bit.errors}}); }
+
+void write(JsonWriter& json, const SegmentErrors& segment) {
+  json.value(
+      Fields{{"index", segment.index}, {"offset", segment.offset}, {"size", segment.size}, {"errors", segment.errors}});
+}
+
+void write(JsonWriter& json, const MemoryTest& test) {
+  json.begin_object();
+  json.member("passes", test.passes);
+  json.member("errors", test.errors);
+  json.member("stopped_early", test.stopped_early);
+  json.member("ecc_corrected", test.ecc_corrected);
+  json.member("ecc_uncorrected", test.ecc_uncorrected);
+  write_list(json.key("words"), test.words);
+  write_list(json.key("bits"), test.bits);
+  write_list(json.key("segments"), test.segments);
+  json.end();
+}
+
 void write(JsonWriter& json, const Finding& finding) {
   json.begin_object();
   json.member("kind", finding.kind);
@@ -156,6 +189,7 @@ void write(JsonWriter& json, const Result& result) {
   if (!result.units.empty()) write_list(json.key("units"), result.units);
   if (!result.timeline.empty()) write_list(json.key("timeline"), result.timeline);
   if (!result.links.empty()) write_links(json.key("links"), result.links);
+  if (result.memory_test) write(json.key("memory_test"), *result.memory_test);
   json.end();
 }
 

@@ -34,12 +34,14 @@ enum class Measures : std::uint8_t {
   roofline,
   /// The rate of the arithmetic in a load on all of the device's units at once, which the power limit decides.
   burn,
+  /// A search for wrong bits in memory. Its rate shows how hard the test worked, and is never judged.
+  memory_test,
 };
 
 /// As a result file spells them.
 inline constexpr auto measures_names = std::to_array<std::string_view>(
     {"other", "memory-bandwidth", "cache-bandwidth", "latency", "loaded-latency", "host-link", "peer-link",
-     "local-copy", "launch-overhead", "compute-units", "scope", "arithmetic", "roofline", "burn"});
+     "local-copy", "launch-overhead", "compute-units", "scope", "arithmetic", "roofline", "burn", "memory-test"});
 
 /// What limits the value, and so how much it varies between healthy runs. docs/verdicts.md gives the ranges.
 enum class Scatter : std::uint8_t {

@@ -10,6 +10,7 @@
 #include "tools/health/evidence_report.hpp"
 #include "tools/health/file_health.hpp"
 #include "tools/results/arithmetic.hpp"
+#include "tools/results/memory_test_text.hpp"
 
 namespace scratchmark {
 namespace {
@@ -36,6 +37,13 @@ std::string describe_figure(const Result& result) {
   return details.empty() ? figure : fmt::format("{}; {}", figure, details);
 }
 
+std::string message_of(const Result& result) {
+  std::vector<std::string> parts = describe_memory_test(result, 1);
+  for (std::string& part : parts) part = std::string{trim(part)};
+  parts.insert(parts.begin(), result.value ? describe_figure(result) : result.reason.value_or(""));
+  return join(parts, "; ");
+}
+
 }  // namespace
 
 void write_results_junit(std::ostream& out, const ResultFile& file) {
@@ -44,7 +52,7 @@ void write_results_junit(std::ostream& out, const ResultFile& file) {
   cases.reserve(file.results.size());
   for (const Result& result : file.results) {
     cases.push_back({result.device + ' ' + places.device(result).name, qualified_name(file, result), outcome_of(result),
-                     result.value ? describe_figure(result) : result.reason.value_or("")});
+                     message_of(result)});
   }
   for (const Finding& finding : file.findings) {
     if (finding.kind != "check") continue;

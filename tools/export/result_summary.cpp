@@ -12,6 +12,7 @@
 #include "tools/health/file_health.hpp"
 #include "tools/results/arithmetic.hpp"
 #include "tools/results/flag_meanings.hpp"
+#include "tools/results/memory_test_text.hpp"
 #include "tools/results/result_views.hpp"
 
 namespace scratchmark {
@@ -131,6 +132,10 @@ void write_group(std::ostream& out, const Results& results, TableFormat format) 
   write_line(out, "", format);
   write_line(out, heading, format);
   write_table(out, table, format);
+  for (const Result* result : results) {
+    if (result->memory_test) write_line(out, "", format);
+    for (const std::string& line : describe_memory_test(*result)) write_line(out, line, format);
+  }
   // The other flags are about the run. This one is about the program, and no rerun clears it.
   if (std::ranges::any_of(results, [](const Result* one) { return one->has_flag(flag::slower_instruction); })) {
     write_line(out, "", format);

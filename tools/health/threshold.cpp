@@ -149,6 +149,7 @@ bool Judgement::is_worse_than(const Judgement& other) const {
 }
 
 Judgement judge_figure(const Figure& figure, double value, const Threshold& threshold) {
+  if (figure.stored_case->traits.measures == Measures::memory_test) return {};
   if (threshold.example != nullptr && only_one_is_cached(figure, *threshold.example)) {
     return undecided("only one side fits in the cache: " + footprints_of(figure, *threshold.example));
   }
