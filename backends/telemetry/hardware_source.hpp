@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "backends/device_info.hpp"
 #include "backends/telemetry/loaded_link.hpp"
 #include "common/fields.hpp"
 
@@ -20,5 +23,8 @@ class HardwareSource {
   virtual LinkSample link() = 0;
   virtual PcieLink link_limit() = 0;
 };
+
+/// Null for the host.
+std::unique_ptr<HardwareSource> open_hardware_source(const DeviceInfo& info);
 
 }  // namespace scratchmark

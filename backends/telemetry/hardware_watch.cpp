@@ -3,11 +3,8 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "backends/gpu/sysfs.hpp"
-#include "backends/telemetry/amdgpu_counters.hpp"
 #include "backends/telemetry/counter_names.hpp"
-#include "backends/telemetry/nvml_counters.hpp"
-#include "backends/telemetry/nvml_telemetry.hpp"
+#include "backends/telemetry/hardware_source.hpp"
 
 namespace scratchmark {
 namespace {
@@ -20,12 +17,6 @@ constexpr milliseconds interval_in_doubt{20};
 constexpr milliseconds interval{100};
 /// After the run, for a link that is still waking up.
 constexpr int extra_samples = 5;
-
-std::unique_ptr<HardwareSource> source_for(const DeviceInfo& info) {
-  if (info.backend == "cuda") return open_nvml_counters(info, nvml_library_name);
-  if (info.backend == "hip") return open_amdgpu_counters(info, system_root());
-  return nullptr;
-}
 
 }  // namespace
 
@@ -123,7 +114,7 @@ class HardwareWatch::Record {
   LoadedLink link_;
 };
 
-HardwareWatch::HardwareWatch(const DeviceInfo& info) : HardwareWatch{source_for(info), default_patience} {}
+HardwareWatch::HardwareWatch(const DeviceInfo& info) : HardwareWatch{open_hardware_source(info), default_patience} {}
 
 HardwareWatch::HardwareWatch(std::unique_ptr<HardwareSource> source, milliseconds timeout) : timeout_{timeout} {
   if (!source) return;

@@ -39,6 +39,14 @@ std::uint64_t safely_usable(const DeviceInfo& device, std::uint64_t free_bytes) 
   return share_of(free_bytes, device.integrated ? 0.5 : 0.9);
 }
 
+std::uint64_t headroom(std::uint64_t free_bytes) { return std::min(free_bytes / 128, 256 * MiB); }
+
+std::uint64_t nearly_all_usable(const DeviceInfo& device, std::uint64_t free_bytes) {
+  const bool is_needed_by_others = device.integrated || device.kills_long_kernels;
+  return round_down(is_needed_by_others ? safely_usable(device, free_bytes) : free_bytes - headroom(free_bytes),
+                    huge_page);
+}
+
 std::uint64_t resolve_scratch(const ScratchRequest& request, const DeviceInfo& device, std::uint64_t free_bytes) {
   // Kernels' code, tables and counters need some memory too.
   const std::uint64_t nearly_all = free_bytes - std::min(free_bytes / 2, 128 * MiB);

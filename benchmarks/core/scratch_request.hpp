@@ -4,8 +4,12 @@
 #include <string_view>
 
 #include "backends/device_info.hpp"
+#include "common/units.hpp"
 
 namespace scratchmark {
+
+/// Drivers hand out device memory in pages of this size.
+inline constexpr std::uint64_t huge_page = 2 * MiB;
 
 /// The value of --scratch.
 struct ScratchRequest {
@@ -38,6 +42,13 @@ std::uint64_t standard_array_bytes(const DeviceInfo& device);
 
 /// The most that is used by default: 90% of a discrete GPU's free memory, and half of the host's.
 std::uint64_t safely_usable(const DeviceInfo& device, std::uint64_t free_bytes);
+
+/// What a memory test leaves free, for the kernels and tables that are loaded later. Under 1%.
+std::uint64_t headroom(std::uint64_t free_bytes);
+
+/// The most that a memory test uses by default: all but the headroom, unless a display or the host needs the memory
+/// too.
+std::uint64_t nearly_all_usable(const DeviceInfo& device, std::uint64_t free_bytes);
 
 /// A working set up to this size may be served in part by the caches.
 inline std::uint64_t cache_reach(const DeviceInfo& device) { return 4 * device.last_level_cache_bytes; }

@@ -75,6 +75,8 @@ struct SamplingHints {
   /// Makes it a soak test of this length, unless the user asks for another or for a number of samples. Devices that
   /// run it together then wait for each other only between rounds, so that a slow one does not rest the others.
   std::optional<double> soak_seconds{};
+  /// A pass is a long test, whose rate is a by-product. It runs once, unless the user asks for more, with no warm-up.
+  bool is_test = false;
 };
 
 /// One case, planned for one device. Constructing it is the planning, and uses no device.
@@ -91,6 +93,8 @@ class Workload {
   /// Lines for --dry-run beyond what the description holds.
   [[nodiscard]] virtual std::vector<std::string> explain() const { return {}; }
   [[nodiscard]] virtual SamplingHints sampling_hints() const { return {}; }
+  /// The description's scratch is only a wish, and `prepare` calls Workspace::take_nearly_all.
+  [[nodiscard]] virtual bool takes_own_scratch() const { return false; }
 
   /// The workspace has the scratch that the description asked for, and a new seed.
   virtual void prepare(Workspace& workspace) = 0;

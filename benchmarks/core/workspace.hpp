@@ -22,6 +22,10 @@ class Workspace {
   /// Provides the scratch, clears the tally and sets the seed.
   void begin_case(std::uint64_t scratch_bytes, std::uint64_t seed);
 
+  /// Makes the scratch this large, or up to a tenth smaller if the driver has no more, and returns its size. Throws
+  /// MeasurementError below that. The scratch then stays, since clearing freed memory would slow the next case.
+  std::uint64_t take_nearly_all(std::uint64_t wanted_bytes);
+
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] Address base() const { return base_; }
   [[nodiscard]] std::uint64_t seed() const { return seed_; }

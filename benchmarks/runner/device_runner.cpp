@@ -146,7 +146,7 @@ void DeviceRunner::set_up(std::uint64_t scratch_bytes) {
 void DeviceRunner::sample(Preview& planned, const SamplingRules& rules, Rendezvous& rendezvous) {
   Result& result = planned.result;
   Workload& workload = *planned.workload;
-  phases_.run_on_host("set-up", [&] { set_up(planned.scratch_bytes); });
+  phases_.run_on_host("set-up", [&] { set_up(workload.takes_own_scratch() ? 0 : planned.scratch_bytes); });
   Workspace& workspace = *workspace_;
   const LoadMonitor::Watch watch = monitor_->watch();
   const WallClock clock;

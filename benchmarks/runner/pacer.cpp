@@ -77,7 +77,7 @@ PacedRound Pacer::take_round(Sampler& sampler, Rendezvous& rendezvous) {
     const SlowdownSeen slowdown = watch.slowdown();
     const bool affected = is_affected(seconds, slowdown, round);
     const bool curable = affected && slowdown.kind == Slowdown::power_limit && recovered && may_recover();
-    if (!rendezvous.any(curable && retakes_ < max_retakes)) {
+    if (!rendezvous.any(curable && !sampler.is_test() && retakes_ < max_retakes)) {
       return {std::move(round), affected, std::exchange(retakes_, 0)};
     }
   }

@@ -19,6 +19,7 @@ constexpr std::size_t max_kept_parts = std::size_t{1} << 22U;
 }  // namespace
 
 std::uint64_t Sampler::warm_up() {
+  if (is_test()) return passes_ = rules_.launches.value_or(1);
   phases_.run_phase("warm-up", Detail::intervals, [&] { settle_passes(); });
   idle_();
   return passes_;
@@ -44,6 +45,7 @@ bool Sampler::wants_more(const Round& round, double elapsed, std::optional<doubl
   const std::size_t count = round.values.size();
   if (fixed_seconds) return count == 0 || (!must_stop_() && elapsed < *fixed_seconds && count < max_samples);
   if (rules_.samples) return count < *rules_.samples;
+  if (is_test()) return count == 0;
   if (count < rules_.min_samples) return true;
   return !workload_.sampling_hints().is_burst && count < max_automatic_samples && elapsed < rules_.timeout_seconds &&
          relative_error_of_median(round.values) > rules_.steady_error;

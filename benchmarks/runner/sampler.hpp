@@ -62,6 +62,7 @@ class Sampler {
 
   /// Asked after each sample of a round of fixed length, which ends if it says so.
   void cut_short_if(std::function<bool()> condition) { must_stop_ = std::move(condition); }
+  [[nodiscard]] bool is_test() const { return workload_.sampling_hints().is_test; }
 
   /// Also chooses the number of passes in a sample, and returns it.
   std::uint64_t warm_up();
