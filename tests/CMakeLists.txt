@@ -32,6 +32,8 @@ add_library(scratchmark_test_support STATIC ${support_sources})
 target_link_libraries(scratchmark_test_support PUBLIC scratchmark_runner scratchmark_suite GTest::gmock_main rapidcheck)
 target_compile_options(scratchmark_test_support PRIVATE -O0)
 scratchmark_precompile(scratchmark_test_support scratchmark_test_headers)
+# It runs the memory test's kernels thousands of times.
+set_source_files_properties(support/simulated_memory.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 set_property(SOURCE support/program.cpp PROPERTY COMPILE_DEFINITIONS
              SCRATCHMARK_EXECUTABLE="${PROJECT_BINARY_DIR}/bin/scratchmark")
 
