@@ -13,6 +13,7 @@ Command selftest_command();
 Command tune_command(const Catalogue& catalogue);
 Command o2_command();
 Command check_command();
+Command accept_command();
 Command show_command();
 Command compare_command();
 Command history_command();
@@ -29,9 +30,10 @@ ExitCode run_and_present(Options options, const Context& context,
 /// In the order of --help.
 inline std::vector<Command> all_commands(const Catalogue& catalogue) {
   return {
-      run_command(catalogue),  check_command(),   devices_command(), list_command(),    selftest_command(),
-      tune_command(catalogue), o2_command(),      show_command(),    compare_command(), history_command(),
-      fleet_command(),         nightly_command(), import_command(),  report_command(),  trace_command(),
+      run_command(catalogue), check_command(),    accept_command(),        devices_command(),
+      list_command(),         selftest_command(), tune_command(catalogue), o2_command(),
+      show_command(),         compare_command(),  history_command(),       fleet_command(),
+      nightly_command(),      import_command(),   report_command(),        trace_command(),
   };
 }
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "benchmarks/runner/case_selection.hpp"
+
+namespace scratchmark::accept {
+
+/// In the order in which they end. The health record spans all of the others.
+enum class Stage : std::uint8_t { selftest, memory, arithmetic, units, host_link, peer_links, memtest, burn, health };
+
+struct StagePlan {
+  Stage stage;
+  std::string_view name;
+  std::vector<Section> sections{};
+  /// Its figures are held against the expected values or the baseline. Otherwise they only have to be right.
+  bool has_floors = false;
+  /// One device at a time, since they share links.
+  bool in_turn = false;
+  /// It takes long, so a bad reading is not repeated.
+  bool is_read_once = false;
+};
+
+/// In the order of Stage.
+std::span<const StagePlan> stage_plans();
+
+inline const StagePlan& plan_of(Stage stage) { return stage_plans()[static_cast<std::size_t>(stage)]; }
+
+}  // namespace scratchmark::accept
