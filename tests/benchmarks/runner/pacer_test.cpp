@@ -64,6 +64,7 @@ class Card final : public Workload {
   }
 
   [[nodiscard]] Description describe() const override { return {}; }
+  [[nodiscard]] SamplingHints sampling_hints() const override { return hints; }
   void prepare(Workspace& /*workspace*/) override {}
   void poison(Workspace& /*workspace*/) override {
     began_slow = began_slow || monitor_.slowdown() != Slowdown::none;
@@ -79,6 +80,7 @@ class Card final : public Workload {
     slow_ = false;
   }
 
+  SamplingHints hints;
   int verified_rounds = 0;
   bool began_slow = false;
   Fields telemetry;
@@ -119,6 +121,13 @@ TEST(Pacer, RestsOnlyNearThePowerLimit) {
   EXPECT_FALSE(hot.measure().throttled);
   EXPECT_EQ(cool.pacer.rested_seconds(), 0);
   EXPECT_GT(hot.pacer.rested_seconds(), 0);
+}
+
+TEST(Pacer, NeverRepeatsALongTest) {
+  Card card{1, at(1395, {"power"})};
+  card.hints.is_test = true;
+  EXPECT_TRUE(card.measure().throttled);
+  EXPECT_EQ(card.verified_rounds, 1);
 }
 
 TEST(Pacer, TakesADisturbedRoundAgainOnceTheCardHasRecovered) {

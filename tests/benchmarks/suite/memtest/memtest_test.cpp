@@ -5,6 +5,7 @@
 #include <set>
 
 #include "benchmarks/suite/memtest/tester.hpp"
+#include "common/figures.hpp"
 #include "tests/support/rig.hpp"
 #include "tests/support/scoped_variable.hpp"
 #include "tests/support/simulated_memory.hpp"
@@ -196,7 +197,13 @@ TEST_F(MemtestCase, RunsOnceUnlessAskedForMoreAndEachPassHasNewData) {
   };
   EXPECT_EQ(passes_with({}), 1U);
   EXPECT_EQ(passes_with({.samples = 3, .launches = 2}), 6U);
-  EXPECT_GE(passes_with({.duration_seconds = 0.2}), 1U);
+
+  seeds.clear();
+  on_launch = [&, note_seed = on_launch](const Kernel& kernel, const kernels::MarchArgs& args) {
+    note_seed(kernel, args);
+    if (seeds.size() == 3) throw MeasurementError("a third pass");
+  };
+  EXPECT_EQ(measure({.duration_seconds = 3600}).reason, "a third pass");
 }
 
 TEST_F(MemtestCase, CountsTheBytesThatItsMarchesMove) {
@@ -277,6 +284,82 @@ TEST_F(MemtestCase, ReportsTheRiseOfTheEccCountersWhetherItPassesOrFails) {
     EXPECT_THAT(result.memory_test, testing::Optional(testing::AllOf(Field(&MemoryTest::ecc_corrected, 7U),
                                                                      Field(&MemoryTest::ecc_uncorrected, 1U))));
   }
+}
+
+/// Damages real memory before the first ordered launch of a march, so that a GPU runs its own code for errors.
+class Vandal final : public ForwardingDevice {
+ public:
+  Vandal(std::unique_ptr<Device> inner, Segment damaged) : ForwardingDevice{std::move(inner)}, damaged_{damaged} {}
+
+  void launch(Stream stream, const Kernel& kernel, Grid grid, std::span<const std::byte> arguments) override {
+    kernels::MarchArgs args{};
+    std::memcpy(&args, arguments.data(), std::min(sizeof args, arguments.size()));
+    if (args.slice.upper_bits != 0 && damaged_.size != 0) {
+      std::vector<std::uint64_t> words(std::exchange(damaged_.size, 0) / sizeof(std::uint64_t));
+      download(*this, std::as_writable_bytes(std::span{words}), args.base + damaged_.offset);
+      for (std::uint64_t& word : words) word ^= std::uint64_t{1} << 37U;
+      upload(*this, args.base + damaged_.offset, std::as_bytes(std::span{words}));
+    }
+    ForwardingDevice::launch(stream, kernel, grid, arguments);
+  }
+
+ private:
+  Segment damaged_;
+};
+
+/// The parameter says whether to use a GPU.
+class MemtestOnDevice : public testing::TestWithParam<bool> {
+ protected:
+  void SetUp() override {
+    if (!rig.has_device()) GTEST_SKIP() << "no GPU";
+  }
+
+  MemoryTest errors_from(Segment segment) {
+    damaged = segment;
+    DeviceRunner runner{rig, {.device = rig.info()}};
+    const Result result = runner.measure(cases_from("memtest size=1MiB pause-ms=0", rig.info()).front(), {});
+    EXPECT_TRUE(result.wrong_data) << result.reason.value_or("");
+    return result.memory_test.value_or(MemoryTest{});
+  }
+
+  Segment damaged;
+  Rig rig{GetParam(), [this](auto inner) { return std::make_unique<Vandal>(std::move(inner), damaged); }};
+};
+
+INSTANTIATE_TEST_SUITE_P(Host, MemtestOnDevice, testing::Values(false));
+INSTANTIATE_TEST_SUITE_P(Gpu, MemtestOnDevice, testing::Values(true));
+
+TEST_P(MemtestOnDevice, OneFlippedBitIsOneErrorWithItsReadings) {
+  // Both words of an element, both rows of a tile, and the very end.
+  for (const std::uint64_t offset : {std::uint64_t{0}, std::uint64_t{8}, (8 * KiB) + 16, MiB - 8}) {
+    const MemoryTest found = errors_from({offset, 8});
+    ASSERT_EQ(found.words.size(), 1U);
+    const WrongWord& word = found.words.front();
+    EXPECT_EQ(word.offset, offset);
+    EXPECT_EQ(word.found, word.expected ^ (std::uint64_t{1} << 37U));
+    EXPECT_EQ(word.second_reading, word.found);
+    EXPECT_THAT(found.bits, testing::ElementsAre(BitErrors{37, 1}));
+  }
+}
+
+TEST_P(MemtestOnDevice, ManyThreadsCountTheirErrorsExactly) {
+  const MemoryTest found = errors_from({0, MiB});
+  EXPECT_TRUE(found.stopped_early);
+  EXPECT_EQ(found.words.size(), memtest::max_listed_words);
+  EXPECT_THAT(found.bits, testing::ElementsAre(BitErrors{37, MiB / 8}));
+  EXPECT_THAT(found.segments, testing::AllOf(testing::SizeIs(8), Each(Field(&SegmentErrors::errors, MiB / 64))));
+}
+
+TEST(MemtestRepetitions, AddUpTheirPassesAndTheirEccCounts) {
+  const auto repetition = [](std::uint64_t corrected, std::optional<std::uint64_t> uncorrected) {
+    return Result{.name = "memtest",
+                  .benchmark = "memtest",
+                  .device = "cuda:0",
+                  .samples = {3000},
+                  .memory_test = MemoryTest{.passes = 2, .ecc_corrected = corrected, .ecc_uncorrected = uncorrected}};
+  };
+  EXPECT_EQ(pool_repetitions({repetition(1, 0), repetition(6, std::nullopt)}).memory_test,
+            (MemoryTest{.passes = 4, .ecc_corrected = 7}));
 }
 
 }  // namespace
