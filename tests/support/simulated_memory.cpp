@@ -48,6 +48,7 @@ struct SimulatedMemory::Port {
   }
 };
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): reset seeds it
 SimulatedMemory::SimulatedMemory(std::unique_ptr<Device> inner, std::uint64_t bytes)
     : ForwardingDevice{std::move(inner)}, words_(bytes / word_bytes) {}
 

@@ -97,7 +97,7 @@ class SimulatedMemory final : public ForwardingDevice {
   std::array<std::array<CachedLine, 2>, 2> cache_{};
   std::vector<MemoryFault> faults_;
   BlockOrder order_ = BlockOrder::ascending;
-  std::mt19937_64 random_;  // NOLINT(bugprone-random-generator-seed): reset seeds it
+  std::mt19937_64 random_;
   Address base_ = 0;
   std::uint64_t launches_ = 0;
   std::uint64_t uses_ = 0;

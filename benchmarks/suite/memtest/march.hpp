@@ -125,8 +125,10 @@ template <class Block>
 SCRATCHMARK_KERNEL_CODE MarchPlace place_of(const Slice& slice, const Block& block, std::uint64_t thread,
                                             std::uint32_t row) {
   const std::uint32_t row_bytes = block.threads() * std::uint32_t{sizeof(Wide)};
-  const std::uint64_t tile = std::uint64_t{block.index()} * std::uint64_t{row_bytes * march_unroll};
-  const std::uint64_t position = slice.first_position + tile + (thread * sizeof(Wide)) + std::uint64_t{row * row_bytes};
+  const std::uint32_t tile_bytes = row_bytes * march_unroll;
+  const std::uint32_t row_start = row * row_bytes;
+  const std::uint64_t tile_start = std::uint64_t{block.index()} * tile_bytes;
+  const std::uint64_t position = slice.first_position + tile_start + (thread * sizeof(Wide)) + row_start;
   return {slice.offset_at(position), position < slice.end_position};
 }
 

@@ -62,7 +62,7 @@ class MemtestWorkload final : public Workload {
 
   void prepare(Workspace& workspace) override {
     if (request_.is_elastic) geometry_.bytes = workspace.take_nearly_all(request_.bytes);
-    seeds_.seed(workspace.seed());
+    seed_ = workspace.seed();
     tester_.emplace(workspace, geometry_, kernels::march_threads,
                     [this] { std::this_thread::sleep_for(request_.pause); });
     counters_ = open_hardware_source(request_.device);
@@ -72,7 +72,8 @@ class MemtestWorkload final : public Workload {
   Sample run(Workspace& /*workspace*/, std::uint64_t passes) override {
     double seconds = 0;
     for (std::uint64_t pass = 0; pass < passes; ++pass) {
-      const std::vector<Step> steps = memtest::steps_of_pass(geometry_, seeds_());
+      seed_ = std::mt19937_64{seed_}();
+      const std::vector<Step> steps = memtest::steps_of_pass(geometry_, seed_);
       last_step_ = steps.back();
       keeping_errors([&] { seconds += tester().run_pass(steps); });
       if (!tester().findings().words.empty()) fail();
@@ -145,7 +146,8 @@ class MemtestWorkload final : public Workload {
 
   Request request_;
   Geometry geometry_;
-  std::mt19937_64 seeds_;  // NOLINT(bugprone-random-generator-seed): prepare seeds it
+  /// Of the latest pass.
+  std::uint64_t seed_ = 0;
   std::optional<memtest::Tester> tester_;
   Step last_step_;
   std::unique_ptr<HardwareSource> counters_;

@@ -162,6 +162,7 @@ TEST_F(MemtestCoverage, OneFaultDoesNotHideAnother) {
         {Kind::retention, any_cell_in(line[2]), any_value()},
         {Kind::idempotent_coupling, any_cell_in(line[3]), any_value(), any_cell_in(line[4]), any_value()}};
     std::vector<std::uint64_t> victims;
+    victims.reserve(faults.size());
     for (const MemoryFault& fault : faults) victims.push_back(fault.victim.offset);
     std::vector<std::uint64_t> named;
     for (const WrongWord& word : pass_with(faults).words) named.push_back(word.offset);
