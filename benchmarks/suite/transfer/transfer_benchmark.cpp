@@ -4,6 +4,7 @@
 
 #include "benchmarks/suite/declarations.hpp"
 #include "benchmarks/suite/stream/stream_tuning.hpp"
+#include "benchmarks/suite/transfer/peer_latency_workload.hpp"
 #include "benchmarks/suite/transfer/transfer_workload.hpp"
 #include "common/text.hpp"
 
@@ -31,13 +32,26 @@ DeviceInfo peer_of(const Case& chosen, const Target& target) {
   return devices[*ordinal];
 }
 
+std::vector<DeviceInfo> all_peers_of(const Case& chosen, const Target& target) {
+  const std::uint64_t gpus = chosen.number("gpus").value_or(target.siblings.size());
+  if (target.siblings.size() < 2) throw Unsupported(fmt::format("{} has no peer", target.device.id()));
+  if (gpus > target.siblings.size()) throw Unsupported(fmt::format("there are only {} GPUs", target.siblings.size()));
+  std::vector<DeviceInfo> peers;
+  std::ranges::copy_if(std::span{target.siblings}.first(gpus), std::back_inserter(peers),
+                       [&](const DeviceInfo& peer) { return peer.ordinal != target.device.ordinal; });
+  return peers;
+}
+
 std::unique_ptr<Workload> plan_transfer(const Case& chosen, const Target& target) {
   TransferPlan plan{.route = chosen.choice<Route>("direction"),
                     .bytes = chosen.count("size"),
                     .host_memory = chosen.word("memory") == "pageable" ? Memory::pageable : Memory::pinned};
+  if (plan.route == Route::peer_latency) return make_peer_latency_workload(peer_of(chosen, target), plan.bytes);
   if (plan.route == Route::peer) {
-    plan.peer = peer_of(chosen, target);
-    plan.resolved.set("peer", plan.peer->id());
+    plan.resolved.set("peer", plan.peers.emplace_back(peer_of(chosen, target)).id());
+  } else if (plan.route == Route::all_peers) {
+    plan.peers = all_peers_of(chosen, target);
+    plan.resolved.set("peers", plan.peers.size());
   }
   if (chosen.axes.contains("memory")) plan.resolved.set("numa_node", target.device.numa_node);
   if (chosen.word("engine") == "kernel") {
@@ -49,9 +63,10 @@ std::unique_ptr<Workload> plan_transfer(const Case& chosen, const Target& target
   return workload;
 }
 
-/// Kernels cannot touch pageable memory, and the runtime moves it one way at a time.
+/// Kernels cannot touch pageable memory, and the runtime moves it one way at a time. Only a kernel can walk a chain.
 bool transfer_makes_sense(const Case& chosen, const DeviceInfo& device) {
   if (chosen.word("memory") == "pageable") return chosen.word("engine") == "copy" && chosen.word("direction") != "both";
+  if (chosen.word("direction") == "peer-latency" && chosen.word("engine") != "kernel") return false;
   return chosen.number("peer") != static_cast<std::uint64_t>(device.ordinal);
 }
 
@@ -62,7 +77,14 @@ void adapt_transfer(std::vector<Axis>& axes, std::span<const DeviceInfo> devices
     if (!device.is_host()) ordinals.push_back(std::to_string(device.ordinal));
   }
   if (ordinals.size() < 2) return;
-  set_defaults(axes, "direction", "to-device,to-host,both,local,peer");
+  // A default must not touch a GPU that was not chosen. With one peer, all peers would repeat its case.
+  const bool are_the_first = std::ranges::all_of(devices, [&](const DeviceInfo& device) {
+    return device.is_host() || static_cast<std::size_t>(device.ordinal) < ordinals.size();
+  });
+  const bool adds_all_peers = are_the_first && ordinals.size() > 2;
+  set_defaults(axes, "direction",
+               fmt::format("to-device,to-host,both,local,peer,{}peer-latency", adds_all_peers ? "all-peers," : ""));
+  if (are_the_first) set_defaults(axes, "gpus", std::to_string(ordinals.size()));
   set_defaults(axes, "peer", join(ordinals, ","));
 }
 
@@ -89,7 +111,9 @@ std::vector<Finding> peer_findings(const DeviceRecord& device, std::span<const R
 Traits transfer_traits(const Fields& axes) {
   constexpr std::uint64_t large_copy = 16 * MiB;
   const std::string direction = axes.get("direction").to_string();
-  Traits traits{.measures = direction == "peer" ? Measures::peer_link : Measures::host_link,
+  if (direction == "peer-latency")
+    return {.operation = direction, .curve = "size", .spans_caches = true, .scatter = Scatter::link};
+  Traits traits{.measures = direction == "peer" || direction == "all-peers" ? Measures::peer_link : Measures::host_link,
                 .operation = direction,
                 .curve = "size",
                 .spans_caches = true,
@@ -118,37 +142,46 @@ SelftestSettings selftest_settings(const DeviceInfo& /*device*/) { return {{Axis
 }  // namespace
 
 Benchmark transfer_benchmark() {
-  return {
-      .name = "transfer",
-      .summary = "Copies to and from the host, within the device, and to its peers",
-      .axes = {{.name = "direction",
-                .help = "both is to and from the host at once; several GPUs add peer to the default",
-                .words = {"to-device", "to-host", "both", "local", "peer"},
-                .defaults = "to-device,to-host,both,local"},
-               {.name = "memory",
-                .help = "on the host; pageable goes one way, by the copy engine",
-                .words = {"pinned", "pageable"},
-                .defaults = "pinned,pageable",
-                .only_with = {"direction", {"to-device", "to-host", "both"}}},
-               {.name = "peer",
-                .help = "number of the receiving GPU; by default each of the chosen ones",
-                .type = AxisType::count,
-                .words = {"next"},
-                .defaults = "next",
-                .lowest = 0,
-                .only_with = {"direction", {"peer"}}},
-               {.name = "engine",
-                .help = "the runtime's copy, or a kernel",
-                .words = {"copy", "kernel"},
-                .defaults = "copy,kernel"},
-               {.name = "size", .help = "bytes in one copy", .type = AxisType::size, .defaults = "8KiB:512MiB:x16"}},
-      .plan = plan_transfer,
-      .selftest = {selftest_settings},
-      .traits = transfer_traits,
-      .peak = transfer_peak,
-      .adapt_defaults = adapt_transfer,
-      .makes_sense = transfer_makes_sense,
-      .conclude = peer_findings};
+  return {.name = "transfer",
+          .summary = "Copies to and from the host, within the device, and to its peers",
+          .axes = {{.name = "direction",
+                    .help = "both is to and from the host at once; several GPUs add the last three to the default",
+                    .words = {"to-device", "to-host", "both", "local", "peer", "all-peers", "peer-latency"},
+                    .defaults = "to-device,to-host,both,local"},
+                   {.name = "memory",
+                    .help = "on the host; pageable goes one way, by the copy engine",
+                    .words = {"pinned", "pageable"},
+                    .defaults = "pinned,pageable",
+                    .only_with = {"direction", {"to-device", "to-host", "both"}}},
+                   {.name = "peer",
+                    .help = "number of the other GPU; by default each of the chosen ones",
+                    .type = AxisType::count,
+                    .words = {"next"},
+                    .defaults = "next",
+                    .lowest = 0,
+                    .only_with = {"direction", {"peer", "peer-latency"}}},
+                   {.name = "gpus",
+                    .help = "copy to the GPUs whose number is below this",
+                    .type = AxisType::count,
+                    .words = {"all"},
+                    .defaults = "all",
+                    .lowest = 2,
+                    .only_with = {"direction", {"all-peers"}}},
+                   {.name = "engine",
+                    .help = "the runtime's copy, or a kernel",
+                    .words = {"copy", "kernel"},
+                    .defaults = "copy,kernel"},
+                   {.name = "size",
+                    .help = "bytes in one copy, or of the walk",
+                    .type = AxisType::size,
+                    .defaults = "8KiB:512MiB:x16"}},
+          .plan = plan_transfer,
+          .selftest = {selftest_settings},
+          .traits = transfer_traits,
+          .peak = transfer_peak,
+          .adapt_defaults = adapt_transfer,
+          .makes_sense = transfer_makes_sense,
+          .conclude = peer_findings};
 }
 
 }  // namespace scratchmark

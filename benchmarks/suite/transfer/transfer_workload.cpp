@@ -1,5 +1,7 @@
 #include "benchmarks/suite/transfer/transfer_workload.hpp"
 
+#include <deque>
+
 #include "benchmarks/core/data.hpp"
 #include "benchmarks/core/stopwatch.hpp"
 #include "common/units.hpp"
@@ -22,15 +24,19 @@ class TransferWorkload final : public Workload {
     const std::uint32_t element = plan_.bytes % sizeof(Wide) == 0 ? sizeof(Wide) : 1;
     channels_.push_back({{0, plan_.bytes, element}, plan_.route != Route::to_device});
     if (plan_.route == Route::both) channels_.push_back({{pitch_, plan_.bytes, element}, false});
+    // Each peer gets other data, so a copy that goes to the wrong one shows.
+    for (std::size_t peer = 1; peer < plan_.peers.size(); ++peer)
+      channels_.push_back({{peer * pitch_, plan_.bytes, element}, true});
   }
 
   /// A link's bytes count once, on the side of the device under test.
   [[nodiscard]] Description describe() const override {
     const bool local = plan_.route == Route::local;
     const bool reads = plan_.route != Route::to_device;
-    const bool writes = plan_.route != Route::to_host && plan_.route != Route::peer;
-    return {.scratch_bytes = plan_.bytes + (reads && writes ? pitch_ : 0),
-            .bytes_read = reads ? plan_.bytes : 0,
+    const bool writes = plan_.route != Route::to_host && plan_.peers.empty();
+    const std::uint64_t sources = std::max<std::uint64_t>(plan_.peers.size(), 1);
+    return {.scratch_bytes = plan_.bytes + (pitch_ * (reads && writes ? 1 : sources - 1)),
+            .bytes_read = reads ? sources * plan_.bytes : 0,
             .bytes_written = writes ? plan_.bytes : 0,
             .footprint = local ? 2 * plan_.bytes : 0,
             .resolved = plan_.resolved};
@@ -38,9 +44,8 @@ class TransferWorkload final : public Workload {
 
   void prepare(Workspace& workspace) override {
     content_ = {workspace.random_data()};
-    const Address remote = reserve_remote_side(workspace);
-    for (Channel& channel : channels_) {
-      channel.remote = remote + channel.device_side.offset;
+    reserve_remote_sides(workspace);
+    for (const Channel& channel : channels_) {
       fill(workspace, {&channel.device_side, 1}, content_);
       if (!channel.outward) copy(workspace, main_stream, channel, true);
     }
@@ -78,12 +83,12 @@ class TransferWorkload final : public Workload {
   }
 
   void finish() override {
-    peer_memory_.reset();
-    if (peer_) peer_->close();
+    peer_memory_.clear();
+    for (const std::unique_ptr<Device>& peer : peers_) peer->close();
   }
 
   void report(Result& result, std::span<const double> /*part_medians*/) const override {
-    if (plan_.peer) result.resolved.set("direct", direct_);
+    if (!plan_.peers.empty()) result.resolved.set("direct", direct_);
   }
 
  private:
@@ -95,19 +100,27 @@ class TransferWorkload final : public Workload {
     return clock.seconds();
   }
 
-  Address reserve_remote_side(Workspace& workspace) {
-    if (plan_.route == Route::local) return workspace.base() + pitch_;
-    if (!plan_.peer) return workspace.reserve(plan_.host_memory, channels_.size() * pitch_);
-    direct_ = workspace.device().reach(*plan_.peer);
-    if (plan_.kernel && !direct_) throw Unsupported("kernels cannot reach " + plan_.peer->id() + " directly");
-    peer_ = workspace.open_peer(*plan_.peer);
-    return peer_memory_.emplace(*peer_, Memory::device, plan_.bytes).address();
+  void reserve_remote_sides(Workspace& workspace) {
+    if (plan_.peers.empty()) {
+      const Address remote = plan_.route == Route::local
+                                 ? workspace.base() + pitch_
+                                 : workspace.reserve(plan_.host_memory, channels_.size() * pitch_);
+      for (Channel& channel : channels_) channel.remote = remote + channel.device_side.offset;
+    }
+    for (const DeviceInfo& peer : plan_.peers) {
+      direct_ = workspace.device().reach(peer) && direct_;
+      if (plan_.kernel && !direct_) throw Unsupported("kernels cannot reach " + peer.id() + " directly");
+      Channel& channel = channels_[peers_.size()];
+      Device& opened = *peers_.emplace_back(workspace.open_peer(peer));
+      channel.remote = peer_memory_.emplace_back(opened, Memory::device, plan_.bytes).address();
+    }
   }
 
   void copy(Workspace& workspace, Stream stream, const Channel& channel, bool outward) const {
     const Address device_side = workspace.base() + channel.device_side.offset;
     const Direction over_the_link = outward ? Direction::to_host : Direction::to_device;
-    const Direction direction = plan_.route == Route::local || plan_.peer ? Direction::between_devices : over_the_link;
+    const Direction direction =
+        plan_.route == Route::local || !plan_.peers.empty() ? Direction::between_devices : over_the_link;
     workspace.device().copy(stream, direction, outward ? channel.remote : device_side,
                             outward ? device_side : channel.remote, plan_.bytes);
   }
@@ -130,9 +143,10 @@ class TransferWorkload final : public Workload {
   std::uint64_t pitch_;
   std::vector<Channel> channels_;
   kernels::Content content_{};
-  std::unique_ptr<Device> peer_;
-  std::optional<Buffer> peer_memory_;
-  bool direct_ = false;
+  std::vector<std::unique_ptr<Device>> peers_;
+  std::deque<Buffer> peer_memory_;
+  /// Every peer is reached without the host.
+  bool direct_ = true;
   std::uint64_t passes_ = 0;
 };
 

@@ -8,15 +8,15 @@
 
 namespace scratchmark {
 
-enum class Route : std::uint8_t { to_device, to_host, both, local, peer };
+enum class Route : std::uint8_t { to_device, to_host, both, local, peer, all_peers, peer_latency };
 
 struct TransferPlan {
   Route route = Route::to_device;
   std::uint64_t bytes = 0;
   /// For the routes to and from the host.
   Memory host_memory = Memory::pinned;
-  /// For Route::peer.
-  std::optional<DeviceInfo> peer{};
+  /// The receivers of a copy to one peer, or to several at once.
+  std::vector<DeviceInfo> peers{};
   /// Nothing for the copy engine.
   std::optional<StreamLaunches> kernel{};
   Fields resolved{};
