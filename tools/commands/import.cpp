@@ -50,14 +50,14 @@ void require_json_name(const std::filesystem::path& path) {
 
 ExitCode import_results(const Options& options, const Context& context) {
   if (options.operands.size() != 1) throw UsageError("import takes one file: the output of another tool");
-  imports::Imported imported =
-      imports::import_file(options.operands.front(),
-                           {.device_name = options.parsed("device-name", parse_name),
-                            .peak_gbps = options.parsed("peak", parse_bandwidth),
-                            .host = options.parsed("host", parse_name),
-                            .started = options.parsed("started", parse_start),
-                            .size = options.parsed("size", parse_buffer_size),
-                            .repeats = options.parsed("runs", parse_repeats).value_or(imports::Repeats::automatic)});
+  imports::Imported imported = imports::import_file(
+      options.operands.front(), {.device_name = options.parsed("device-name", parse_name),
+                                 .peak_gbps = options.parsed("peak", parse_bandwidth),
+                                 .host = options.parsed("host", parse_name),
+                                 .started = options.parsed("started", parse_start),
+                                 .size = options.parsed("size", parse_buffer_size),
+                                 .repeats = options.parsed("runs", parse_repeats).value_or(imports::Repeats::automatic),
+                                 .test = options.parsed("test", imports::parse_collective_test)});
   for (const std::string& warning : imported.warnings) context.warn(warning);
   ResultFile& file = imported.file;
   if (const auto failed = std::ranges::count(file.results, Status::failed, &Result::status); failed != 0)
@@ -96,10 +96,12 @@ Command import_command() {
                   {"host", 0, "NAME", "the host, where the log has none or a poor one"},
                   {"started", 0, "TIME", "when it ran, where the log does not say"},
                   {"size", 0, "SIZE", "nvbandwidth's buffer size, which it does not print"},
+                  {"test", 0, "NAME", "the collective of nccl-tests or rccl-tests, where the log does not show it"},
                   {"runs", 0, "HOW", "auto, pooled or separate: whether runs that look alike were on one device"}},
       .run = import_results,
       .epilogue =
-          "Reads BabelStream and its ports, RVS babel, nvbandwidth, nccl-tests, nvbench and Google Benchmark.\n\n"
+          "Reads BabelStream and its ports, RVS babel, nvbandwidth, nccl-tests, rccl-tests, nvbench and Google "
+          "Benchmark.\n\n"
           "Example:\n"
           "  scratchmark import babelstream.txt --device-name 'AMD Instinct MI250X' -o mi250x.json\n"
           "  scratchmark compare --across-devices h100.json mi250x.json\n"};

@@ -62,6 +62,8 @@ struct ImportOptions {
   /// The size of nvbandwidth's buffers.
   std::optional<std::uint64_t> size{};
   Repeats repeats = Repeats::automatic;
+  /// The collective of nccl-tests, as our benchmark names it.
+  std::optional<std::string> test{};
 };
 
 struct Imported {

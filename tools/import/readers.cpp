@@ -109,6 +109,8 @@ Imported read_any(std::string text, const ImportOptions& options) {
   const ResultFile& file = imported.file;
   const bool is_nvbandwidth = file.devices.front().properties.get("source_tool") == Value{"nvbandwidth"};
   if (options.size && !is_nvbandwidth) throw UsageError("--size is for nvbandwidth, which does not print its own");
+  if (options.test && !file.devices.front().properties.contains("ranks"))
+    throw UsageError("--test is for nccl-tests and rccl-tests, whose older logs do not name the collective");
   if (is_nvbandwidth && mismatch && std::ranges::none_of(file.results, &Result::wrong_data))
     throw UsageError("nvbandwidth reports an invalid value, and none of its tests shows a failure");
   return imported;

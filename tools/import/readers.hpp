@@ -33,6 +33,8 @@ void read_nvbandwidth_json(const JsonNode& root, const Origin& origin, bool mism
 
 /// Also reads AMD's rccl-tests.
 void read_nccl_tests(const ProcessLog& log, ImportedRun& run);
+/// For ImportOptions::test. Also takes the name of the tool's program, such as all_reduce.
+std::string parse_collective_test(const std::string& text);
 
 void read_nvbench(const JsonNode& root, const Origin& origin, ImportedRun& run);
 

@@ -419,7 +419,9 @@ TEST_F(Import, NcclTestsGiveTimesAndBusBandwidths) {
   const ResultFile file = from_text(start + "# Avg bus bandwidth : 75\n");
   const std::string name = "imported:0 nccl/test:all_reduce";
   EXPECT_THAT(figures_of(file), ElementsAre(name + " 20.5", name + " 21.5", name + " 150", name + " wrong",
-                                            "imported:0 nccl-mean/test:all_reduce 75"));
+                                            "imported:0 nccl-mean/test:all_reduce 75",
+                                            testing::StartsWith("imported:0 collective/test:all-reduce 0.00039"),
+                                            "imported:0 collective/test:all-reduce 150"));
   EXPECT_EQ(result_named(file, "nccl/test:all_reduce/type:float/op:sum/place:in/size:8").metric.unit, "us");
   EXPECT_EQ(file.run.host + ' ' + file.devices[0].name, "a+b 2 x Card");
   EXPECT_THAT(figures_of(from_text(start)), Contains("imported:0 nccl/test:run failed"));

@@ -204,7 +204,7 @@ TEST_F(ImportSamples, GiveTheFiguresThatTheyShow) {
            {"babelstream/a100_julia.out", "NVIDIA A100-SXM-80GB", 5, "stream/test:copy/type:double/size:256MiB",
             1726.067677},
            {"rvs/babel_mi355x.txt", "AMD Instinct MI355X", 7, "stream/test:read/type:double/size:6920600KB", 7090.1919},
-           {"nccl-tests/a100_allreduce.log", "8 x A100-SXM4-40GB", 65,
+           {"nccl-tests/a100_allreduce.log", "8 x A100-SXM4-40GB", 97,
             "nccl/test:unknown/type:float/op:sum/place:out/size:8GiB", 235.26},
            {"babelstream-mi300a/mi300a.txt", "AMD Instinct MI300A", 5, "stream/test:triad/type:double/size:2GiB",
             3787.553768},
