@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ci.lib.analysis_bars import MAX_BYTES, cost_of
+from ci.lib.link_bars import MAX_SECONDS, meets_link_bars
 from ci.lib.script import ROOT, output_of, run_main
 
-MAX_SECONDS = 10
 # Eight times the files may take this many times the processor time of the smallest fleet.
 MOST_GROWTH = 8 * 1.5
 GPUS_PER_HOST = 8
@@ -102,14 +102,23 @@ def main() -> bool:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path)
+    parser.add_argument("--only", choices=["devices", "links"])
     arguments = parser.parse_args()
-    on_host = ["--device", "host", "--scratch", "70MiB", "--segment-size", "1MiB", "--format", "json", "-o", "none"]
-    model = arguments.model.read_text() if arguments.model else output_of(arguments.program, "run", *on_host)
+    met = True
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.keep or Path(temporary) / "out"
         folder.mkdir()
-        cluster = Cluster(json.loads(model), arguments.seed)
-        return meets_bars(arguments.program, cluster, folder, Path(temporary) / "fleet.json")
+        answer = Path(temporary) / "fleet.json"
+        if arguments.only != "links":
+            on_host = ["--device", "host", "--scratch", "70MiB", "--segment-size", "1MiB", "--format", "json"]
+            run = [arguments.program, "run", *on_host, "-o", "none"]
+            model = arguments.model.read_text() if arguments.model else output_of(*run)
+            (folder / "devices").mkdir()
+            met = meets_bars(arguments.program, Cluster(json.loads(model), arguments.seed), folder / "devices", answer)
+            print()
+        if arguments.only != "devices":
+            met = meets_link_bars(arguments.program, arguments.seed, folder, answer) and met
+    return met
 
 
 if __name__ == "__main__":

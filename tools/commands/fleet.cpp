@@ -65,6 +65,7 @@ Command fleet_command() {
       .run = judge,
       .epilogue =
           "Each device is compared with the median of its model and partition mode, and its expected values.\n"
+          "From 'collective --test pairs', it names the link, GPU or node that the slow pairs have in common.\n"
           "Exit codes: 1 wrong data, a fault, an outlier, or a missing host or device; else 2 an unreadable file;\n"
           "else 3 a failed or skipped case, an incomplete or stale run, a shared device, or cannot judge.\n"
           "Example:\n"

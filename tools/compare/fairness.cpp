@@ -33,6 +33,8 @@ std::string duration_state(const Figure& figure) { return is_sustained(figure) ?
 
 std::string instruction_state(const Figure& figure) { return figure.instruction; }
 
+std::string ranks_state(const Figure& figure) { return figure.ranks ? counted(*figure.ranks, "rank") : ""; }
+
 /// Whether two of the states are known and differ.
 bool differ(const std::vector<std::string>& states) {
   std::set<std::string_view> known(states.begin(), states.end());
@@ -124,6 +126,7 @@ std::vector<Caveat> caveats_of(const SideBySide& view) {
   add("statistic", differences_in_rows(view, statistic_state));
   add("duration", differences_in_rows(view, duration_state));
   add("size", differences_in_rows(view, size_state));
+  add("ranks", differences_in_rows(view, ranks_state));
   add_setting("ECC", "ecc");
   add("partition or die", each(part_state));
   add_setting("power cap (W)", "power_limit_watts");
@@ -136,7 +139,7 @@ std::vector<Caveat> caveats_of(const SideBySide& view) {
 
 std::string row_notes(const SideBySideRow& row) {
   std::vector<std::string> notes;
-  for (const DescribeFigure describe : {size_state, statistic_state, instruction_state}) {
+  for (const DescribeFigure describe : {size_state, ranks_state, statistic_state, instruction_state}) {
     std::vector<std::string> states = states_in(row, describe);
     if (!differ(states)) continue;
     std::ranges::replace(states, std::string{}, std::string{"-"});

@@ -6,7 +6,9 @@
 #include <tuple>
 
 #include "common/text.hpp"
+#include "tools/fleet/collective_verdicts.hpp"
 #include "tools/fleet/group_verdicts.hpp"
+#include "tools/fleet/link_verdicts.hpp"
 #include "tools/health/node_health.hpp"
 
 namespace scratchmark {
@@ -50,6 +52,7 @@ const PeerReading& PeerCase::typical() const {
 }
 
 std::optional<double> FleetEntry::change() const {
+  if (link) return link->blame.typical.ratio() - 1;
   return peers_median ? std::optional{(figure->value / *peers_median) - 1} : std::nullopt;
 }
 
@@ -73,8 +76,11 @@ ExitCode Fleet::exit_code() const {
 Fleet judge_devices(const CardRuns& runs, const GateRules& rules, const AxisSchema& schema, SameCases same_cases) {
   Fleet fleet{rules};
   std::vector<std::string> replaced;
+  CardRuns collective;
+  CardRuns ordinary;
+  for (const CardRun* card : runs) (card->is_collective ? collective : ordinary).push_back(card);
   for (const CardRuns& group :
-       group_runs(runs, [](const CardRun& card) { return to_lower(model_and_source(card.device)); })) {
+       group_runs(ordinary, [](const CardRun& card) { return to_lower(model_and_source(card.device)); })) {
     std::vector<CardRuns> devices;
     for (SlotHistory& holder : slot_histories(group_runs(group, device_key))) {
       for (const CardRuns& earlier : holder.predecessors) replaced.push_back(card_label(*earlier.back()));
@@ -82,6 +88,9 @@ Fleet judge_devices(const CardRuns& runs, const GateRules& rules, const AxisSche
     }
     judge_group(devices, schema, same_cases, fleet);
   }
+  judge_ranks(collective, fleet);
+  judge_links(runs, fleet);
+  compare_jobs(runs, fleet);
   if (!replaced.empty())
     fleet.notes.push_back("Left out, since another card has taken its slot: " + join_truncated(replaced, 5) + '.');
   if (const std::size_t unsure = fleet.count(FleetVerdict::unsure); unsure != 0) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/fleet/link_blame.hpp"
 #include "tools/fleet/peer_estimate.hpp"
 #include "tools/health/changes.hpp"
 #include "tools/health/device_health.hpp"
@@ -84,12 +85,23 @@ struct PeerGroup {
   std::vector<OddSetting> odd_settings{};
 };
 
-/// The verdict on a device, a host or a file.
+/// What some slow pairs have in common.
+struct LinkFault {
+  Blame blame;
+  const StoredCase* stored_case = nullptr;
+  /// Null unless the suspect is a link or a GPU.
+  const DeviceRecord* device = nullptr;
+  /// The far end of a link or a route.
+  std::string peer_host{};
+  std::string peer_device{};
+};
+
+/// The verdict on a device, a host, a file, a link or the ranks of a job.
 struct FleetEntry {
   FleetVerdict verdict = FleetVerdict::ok;
   std::string host{};
   std::string file{};
-  /// Null for a host or a file.
+  /// Null unless it is the entry of a device.
   const CardRun* card = nullptr;
   /// The case that failed, or else the one that is worst against the peers.
   const Figure* figure = nullptr;
@@ -100,17 +112,25 @@ struct FleetEntry {
   std::string cause{};
   /// Sorted worst first. Empty for a missing host, an unreadable file and the like.
   std::vector<Evidence> evidence{};
+  /// What an entry about links or a job is about: "n1 cuda:0 to n2 cuda:3". Otherwise empty.
+  std::string subject{};
+  std::optional<LinkFault> link{};
 
   /// The relative change in the value: positive for a higher rate, and also for a longer time.
   [[nodiscard]] std::optional<double> change() const;
   /// Whether it makes the exit code nonzero.
   [[nodiscard]] bool is_problem() const { return verdict <= FleetVerdict::undecided; }
+  /// Whether its host should be drained. Both ends of a slow path through the network are fast with other hosts.
+  [[nodiscard]] bool blames_host() const {
+    return verdict <= FleetVerdict::incomplete && (!link || link->peer_host.empty() || link->peer_host == host);
+  }
 };
 
 struct Fleet {
   GateRules rules;
   std::vector<PeerGroup> groups{};
   std::vector<FleetEntry> entries{};
+  std::vector<PairMatrix> pair_matrices{};
   /// Informational. They do not affect the exit code.
   std::vector<std::string> notes{};
   /// The health data that the drivers did not expose.
@@ -127,7 +147,7 @@ struct Fleet {
 /// Whether a device must have run the cases that most of its peers have.
 enum class SameCases : std::uint8_t { in_latest_job, in_any_run, optional };
 
-/// An entry for each device that is still in its slot, worst first.
+/// An entry for each device that is still in its slot, and for each problem of the collectives, worst first.
 Fleet judge_devices(const CardRuns& runs, const GateRules& rules, const AxisSchema& schema, SameCases same_cases);
 
 /// The worst first, and then by host.

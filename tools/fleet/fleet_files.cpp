@@ -6,6 +6,7 @@
 
 #include "common/text.hpp"
 #include "common/timestamp.hpp"
+#include "tools/fleet/collective_coverage.hpp"
 #include "tools/fleet/host_inventory.hpp"
 #include "tools/fleet/stale_nodes.hpp"
 #include "tools/results/result_files.hpp"
@@ -20,8 +21,8 @@ class FleetFiles {
       : set_{set}, filter_{filter}, expected_fleet_{expected_fleet}, inventory_{expected_fleet.hosts} {}
 
   void read(const std::filesystem::path& path) {
-    const ResultFile file = set_.load_file(path, filter_, cards_);
-    NodeRuns runs = node_runs_of(path, file);
+    NodeRuns runs;
+    const ResultFile file = set_.load_file(path, filter_, cards_, runs);
     // In a merged file, a run without a device leaves no other trace.
     if (!file.complete && std::ranges::all_of(runs, &NodeRun::complete)) {
       entries_.push_back({.verdict = FleetVerdict::incomplete,
@@ -57,6 +58,8 @@ class FleetFiles {
     Fleet fleet = judge_devices(cards_, rules, set_.schema(),
                                 expected_fleet_.since ? SameCases::in_any_run : SameCases::in_latest_job);
     std::ranges::move(entries_, std::back_inserter(fleet.entries));
+    if (!filter_.picks_hosts() && !filter_.picks_devices())
+      check_coverage(nodes, cards_, expected_fleet_.since ? EarlierJobs::counted : EarlierJobs::ignored, fleet);
     inventory_.conclude(nodes, fleet);
     fleet.hosts = static_cast<std::size_t>(
         std::ranges::count_if(nodes, [&](const auto& one) { return filter_.admits_host(one.second.name); }));

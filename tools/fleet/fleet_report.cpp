@@ -29,6 +29,7 @@ ShortNames short_names_in(const Fleet& fleet, const AxisSchema& schema) {
     for (const PeerCase& one : group.cases) cases.push_back(one.stored_case);
   }
   ShortNames names;
+  for (const PairMatrix& matrix : fleet.pair_matrices) names[matrix.stored_case] = "pairs";
   const std::vector<std::string> shortened = short_names(cases, schema);
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const std::string& benchmark = cases[index]->benchmark;
@@ -44,29 +45,74 @@ Cell name_cell(const StoredCase& stored, const ShortNames& names) {
 
 Cell text_or_null(const std::string& text) { return {text.empty() ? Value{} : Value{text}}; }
 
+/// The figure that an entry rests on, and what it was compared with.
+struct Reading {
+  const StoredCase* stored_case = nullptr;
+  std::optional<double> value{};
+  std::optional<double> median{};
+};
+
+Reading reading_of(const FleetEntry& entry) {
+  if (const auto& link = entry.link)
+    return {link->stored_case, link->blame.typical.value, link->blame.typical.expected};
+  const Figure* figure = entry.figure;
+  if (figure == nullptr) return {};
+  return {figure->stored_case, figure->is_ok() ? std::optional{figure->value} : std::nullopt, entry.peers_median};
+}
+
 Table entries_table(const Fleet& fleet, const ShortNames& names, const std::function<bool(const FleetEntry&)>& wanted) {
   Table table{{"verdict", "host", "device", "pci_address", "uuid", "model", "name", "value", "peers_median", "unit",
-               "change_percent", "slow_cases", "compared_cases", "cause", "file"}};
+               "change_percent", "slow_cases", "compared_cases", "cause", "file", "suspect", "peer_host", "peer_device",
+               "slow_pairs"}};
   for (const FleetEntry& entry : fleet.entries) {
     if (!wanted(entry)) continue;
-    const DeviceRecord* device = entry.card == nullptr ? nullptr : &entry.card->device;
-    const Figure* figure = entry.figure;
-    const bool has_value = figure != nullptr && figure->is_ok();
+    const LinkFault* link = entry.link ? &*entry.link : nullptr;
+    const DeviceRecord* device = entry.card ? &entry.card->device : nullptr;
+    if (device == nullptr && link != nullptr) device = link->device;
+    const auto [stored_case, value, median] = reading_of(entry);
     table.rows.push_back({{to_string(entry.verdict)},
                           text_or_null(entry.host),
                           device ? Cell{device->id} : Cell{},
                           device ? Cell{device->properties.get("pci_address")} : Cell{},
                           device ? Cell{device->uuid} : Cell{},
                           device ? Cell{model_and_source(*device)} : Cell{},
-                          figure ? name_cell(*figure->stored_case, names) : Cell{},
-                          has_value ? figure_cell(figure->value) : Cell{},
-                          figure_cell(entry.peers_median),
-                          has_value ? Cell{figure->stored_case->metric.unit} : Cell{},
+                          stored_case ? name_cell(*stored_case, names) : Cell{},
+                          figure_cell(value),
+                          figure_cell(median),
+                          value ? Cell{stored_case->metric.unit} : Cell{},
                           percent_cell(entry.change(), true),
-                          device ? Cell{entry.slow_cases} : Cell{},
-                          device ? Cell{entry.compared_cases} : Cell{},
+                          entry.card ? Cell{entry.slow_cases} : Cell{},
+                          entry.card ? Cell{entry.compared_cases} : Cell{},
                           text_or_null(entry.cause),
-                          text_or_null(entry.file)});
+                          text_or_null(entry.file),
+                          link ? Cell{to_string(link->blame.suspect)} : Cell{},
+                          link ? text_or_null(link->peer_host) : Cell{},
+                          link ? text_or_null(link->peer_device) : Cell{},
+                          link ? Cell{link->blame.within.slow + link->blame.between.slow} : Cell{}});
+  }
+  return table;
+}
+
+Table pairs_table(const Fleet& fleet) {
+  Table table{{"name", "scope", "pairs", "judged", "worst", "median", "best", "unit", "limit_percent", "slow_pairs"}};
+  for (const PairMatrix& matrix : fleet.pair_matrices) {
+    for (const PairSet* set : {&matrix.within, &matrix.between}) {
+      if (set->pairs.empty()) continue;
+      std::vector<double> values(set->pairs.size());
+      std::ranges::transform(set->pairs, values.begin(), &MeasuredPair::value);
+      const auto judged = std::ranges::count_if(set->pairs, &MeasuredPair::is_judged);
+      table.rows.push_back(
+          {{matrix.stored_case->name},
+           {set == &matrix.within ? "within nodes" : "between nodes"},
+           {values.size()},
+           {judged},
+           figure_cell(std::ranges::min(values)),
+           figure_cell(median(values)),
+           figure_cell(std::ranges::max(values)),
+           {matrix.stored_case->metric.unit},
+           judged == 0 ? Cell{} : percent_cell(set->limit, false),
+           {std::ranges::count_if(set->pairs, [&](const MeasuredPair& pair) { return set->is_slow(pair); })}});
+    }
   }
   return table;
 }
@@ -109,7 +155,7 @@ Table with_readable_headings(Table table) {
   const std::unordered_map<std::string, std::string> headings{
       {"pci_address", "PCI address"}, {"uuid", "UUID"},          {"name", "case"},
       {"peers_median", "median"},     {"cause", "likely cause"}, {"change_percent", "change %"},
-      {"limit_percent", "limit %"},   {"slow_cases", "slow"}};
+      {"limit_percent", "limit %"},   {"slow_cases", "slow"},    {"slow_pairs", "slow pairs"}};
   for (std::string& column : table.columns) {
     if (const auto found = headings.find(column); found != headings.end()) column = found->second;
   }
@@ -144,6 +190,7 @@ void write_human_readable(std::ostream& out, const Fleet& fleet, const AxisSchem
   write_titled(out, "Settings that differ from the peers'", settings_table(fleet), limit(max_rows_listed), format);
   write_titled(out, "Peers", with_readable_headings(groups_table(fleet, short_names_in(fleet, schema))),
                limit(max_rows_listed), format);
+  write_titled(out, "Pairs", with_readable_headings(pairs_table(fleet)), limit(max_rows_listed), format);
 }
 
 void write_as_json(std::ostream& out, const Fleet& fleet) {
@@ -163,6 +210,7 @@ void write_as_json(std::ostream& out, const Fleet& fleet) {
   write_table(json.key("problems"), entries_table(fleet, {}, &FleetEntry::is_problem));
   write_table(json.key("settings"), settings_table(fleet));
   write_table(json.key("groups"), groups_table(fleet, {}));
+  write_table(json.key("pairs"), pairs_table(fleet));
   write_table(json.key("devices"),
               entries_table(fleet, {}, [](const FleetEntry& entry) { return entry.card != nullptr; }));
   json.end();
@@ -183,10 +231,15 @@ JunitCase junit_case(const FleetEntry& entry) {
     test.suite = model_and_source(device);
     test.name = join(place, " ");
   }
-  if (entry.figure != nullptr) test.message += ": " + entry.figure->stored_case->name;
-  if (const std::optional<double> change = entry.change(); change && entry.figure != nullptr) {
-    test.message += fmt::format(": {:.6g} {} against a median of {:.6g} ({:+.2f}%)", entry.figure->value,
-                                entry.figure->stored_case->metric.unit, entry.peers_median.value_or(0), 100 * *change);
+  if (entry.card == nullptr && !entry.subject.empty()) {
+    test.suite = "links";
+    test.name = entry.subject;
+  }
+  const auto [stored_case, value, median] = reading_of(entry);
+  if (stored_case != nullptr) test.message += ": " + stored_case->name;
+  if (value && median) {
+    test.message += fmt::format(": {:.6g} {} against a median of {:.6g} ({:+.2f}%)", *value, stored_case->metric.unit,
+                                *median, 100 * entry.change().value_or(0));
   }
   if (!entry.cause.empty()) test.message += "; " + entry.cause;
   return test;
@@ -200,13 +253,19 @@ Table fleet_problems_table(const Fleet& fleet, const AxisSchema& schema, bool ev
   const auto cell = [&](std::vector<Cell>& row, std::string_view column) -> Cell& {
     return row[static_cast<std::size_t>(std::ranges::find(table.columns, column) - table.columns.begin())];
   };
+  std::set<std::string> models;
+  for (const FleetEntry& entry : fleet.entries) {
+    if (entry.card != nullptr) models.insert(to_lower(model_and_source(entry.card->device)));
+  }
   for (std::vector<Cell>& row : table.rows) {
     Cell& slow = cell(row, "slow_cases");
     Cell& compared = cell(row, "compared_cases");
     slow.shown = slow.value.to_string() + " of " + compared.value.to_string();
     if (slow.value.count().value_or(0) == 0) slow = {};
     compared = {};
-    if (fleet.groups.size() == 1) cell(row, "model") = {};
+    // The cause has these.
+    for (const char* column : {"suspect", "peer_host", "peer_device", "slow_pairs"}) cell(row, column) = {};
+    if (models.size() == 1) cell(row, "model") = {};
     const bool is_incomplete = cell(row, "verdict").value == Value{to_string(FleetVerdict::incomplete)};
     const bool is_located = !cell(row, "device").value.is_null() && !cell(row, "host").value.is_null();
     if (is_located && !is_incomplete) cell(row, "file") = {};

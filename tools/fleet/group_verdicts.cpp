@@ -17,20 +17,21 @@ using CaseKey = std::pair<std::size_t, std::string>;
 
 CaseKey key_of(const Observation& reading) {
   const StoredCase& stored = *reading.figure->stored_case;
-  if (!stored.axes.get("peer").count()) return {stored.index, ""};
+  if (!stored.axes.get("peer").count() && stored.traits.operation != "all-peers") return {stored.index, ""};
   // nvbandwidth's multinode tests cross one NVLink fabric, whose links are all alike and each measured once.
   const bool is_fabric = stored.axes.get("test").to_string().starts_with("multinode_");
   return {stored.index, is_fabric ? "any rank" : id_in_run(reading.run->device)};
 }
 
-/// The latest observation of each case, if it succeeded and the device was not shared.
+/// The latest observation of each case, if it succeeded, is the device's own, and the device was not shared.
 std::vector<Observation> valid_readings(const CardRuns& runs) {
   std::set<const CardRun*> shared;
   std::ranges::copy_if(runs, std::inserter(shared, shared.end()), [](const CardRun* run) { return was_shared(*run); });
   std::vector<Observation> valid;
   const CaseRuns cases{runs};
   for (const Observations readings : cases.all()) {
-    if (readings.back().figure->is_ok() && !shared.contains(readings.back().run)) valid.push_back(readings.back());
+    const auto& [figure, run] = readings.back();
+    if (figure->is_ok() && figure->rank == nullptr && !shared.contains(run)) valid.push_back(readings.back());
   }
   return valid;
 }

@@ -82,7 +82,7 @@ void HostInventory::list_bad_hosts(const Nodes& present, Fleet& fleet) const {
   std::set<std::string> bad;
   std::set<std::string> refused;
   for (const FleetEntry& entry : fleet.entries) {
-    if (entry.verdict > FleetVerdict::incomplete) continue;
+    if (!entry.blames_host()) continue;
     const std::string* expected = expected_as(entry.host);
     const std::string& fallback = domains.size() == 1 ? short_name(entry.host) : entry.host;
     const std::string& name = expected != nullptr ? *expected : fallback;

@@ -1,6 +1,7 @@
 #include "tools/fleet/stale_nodes.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "common/timestamp.hpp"
 
@@ -11,9 +12,7 @@ std::optional<std::int64_t> start_of(const Node* node) { return parse_timestamp(
 
 std::string job_of(const Node* node) { return node->latest().run.properties.get("job").to_string(); }
 
-}  // namespace
-
-std::vector<const Node*> stale_nodes(std::vector<const Node*> nodes) {
+std::vector<const Node*> before_latest_job(std::vector<const Node*> nodes) {
   // Another tool's log is dated by its import.
   std::erase_if(nodes, [](const Node* node) { return !start_of(node) || node->latest().imported; });
   if (nodes.empty()) return nodes;
@@ -38,6 +37,19 @@ std::vector<const Node*> stale_nodes(std::vector<const Node*> nodes) {
   }
   nodes.erase(first, nodes.end());
   return nodes;
+}
+
+}  // namespace
+
+std::vector<const Node*> stale_nodes(std::vector<const Node*> nodes) {
+  // A host that has only collectives may be stale, but does not make the ordinary runs of the others so.
+  const auto is_collective = [](const Node* node) { return node->latest().is_collective; };
+  std::vector<const Node*> stale = before_latest_job(nodes);
+  std::erase_if(stale, std::not_fn(is_collective));
+  std::erase_if(nodes, is_collective);
+  std::ranges::copy(before_latest_job(std::move(nodes)), std::back_inserter(stale));
+  std::ranges::stable_sort(stale, {}, start_of);
+  return stale;
 }
 
 }  // namespace scratchmark

@@ -72,8 +72,8 @@ ExitCode worse_of(ExitCode one, ExitCode other);
 /// Differences that the user has said are deliberate.
 class Waivers {
  public:
-  static constexpr std::array<std::string_view, 7> names{"devices",     "compute-units", "memory",  "ecc",
-                                                         "power-limit", "link",          "expected"};
+  static constexpr std::array<std::string_view, 8> names{"devices",     "compute-units", "memory",   "ecc",
+                                                         "power-limit", "link",          "expected", "topology"};
 
   Waivers() = default;
   /// From "ecc,link". Throws UsageError.

@@ -72,6 +72,8 @@ std::vector<const NodeRun*> telling_runs(std::vector<const NodeRun*> runs) {
     std::erase_if(runs, [](const NodeRun* run) { return chose_cpu(*run); });
   if (!std::ranges::all_of(runs, &NodeRun::is_from_timer))
     std::erase_if(runs, [](const NodeRun* run) { return run->is_from_timer(); });
+  if (!std::ranges::all_of(runs, &NodeRun::is_collective))
+    std::erase_if(runs, [](const NodeRun* run) { return run->is_collective; });
   return runs;
 }
 

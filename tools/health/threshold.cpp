@@ -153,6 +153,11 @@ Judgement judge_figure(const Figure& figure, double value, const Threshold& thre
   if (threshold.example != nullptr && only_one_is_cached(figure, *threshold.example)) {
     return undecided("only one side fits in the cache: " + footprints_of(figure, *threshold.example));
   }
+  if (threshold.example != nullptr && figure.ranks &&
+      threshold.example->ranks.value_or(*figure.ranks) != figure.ranks) {
+    return undecided(fmt::format("it ran on {} ranks and {} on {}", *figure.ranks, threshold.source,
+                                 threshold.example->ranks.value_or(0)));
+  }
   Judgement of_median = judge_statistic(figure, {"", value, figure.spread}, threshold.median, threshold);
   if (!threshold.unreliable_because.empty() && of_median.verdict != CaseVerdict::slower)
     return undecided(std::string{threshold.unreliable_because});

@@ -9,6 +9,10 @@
 namespace scratchmark {
 
 NodeRuns node_runs_of(const std::filesystem::path& path, const ResultFile& file) {
+  return node_runs_of(path, file, CollectiveScan{file});
+}
+
+NodeRuns node_runs_of(const std::filesystem::path& path, const ResultFile& file, const CollectiveScan& scan) {
   NodeRuns nodes;
   std::map<std::pair<std::string, std::string>, std::size_t> places;
   const auto node_of = [&](const RunRecord& run) -> NodeRun& {
@@ -19,6 +23,7 @@ NodeRuns node_runs_of(const std::filesystem::path& path, const ResultFile& file)
     const RunRecord run = run_of(file.run, device);
     NodeRun& node = node_of(run);
     node.complete = node.complete || device.properties.get("complete") == Value{true};
+    node.is_collective = (node.is_collective || !node.has_device()) && scan.ran_only_collectives(run, device.id);
     node.imported = !source_tool_of(device).empty();
     if (device.backend == "host") {
       node.measured_cpu = true;
@@ -27,7 +32,7 @@ NodeRuns node_runs_of(const std::filesystem::path& path, const ResultFile& file)
     node.gpus.push_back({model_of(device), place_key(run, device), slot_key(run, device)});
     node.gpus_visible = std::max(node.gpus_visible, device.properties.get("devices_visible").count().value_or(0));
   }
-  if (nodes.empty()) node_of(file.run);
+  if (nodes.empty()) node_of(file.run).is_collective = scan.ran_only_collectives(file.run, "");
   for (const Finding& finding : file.findings) {
     if (finding.kind != "check" || file.find_device(finding.device) != nullptr) continue;
     // In a merged file, such a finding records its host and start time as a device does.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/result.hpp"
+#include "tools/results/collectives.hpp"
 
 namespace scratchmark {
 
@@ -30,6 +31,8 @@ struct NodeRun {
   bool imported = false;
   /// The verdicts of `check` on the node itself, such as a missing device.
   std::vector<Finding> checks{};
+  /// It ran nothing but collectives, on whichever GPUs the job was given.
+  bool is_collective = false;
 
   /// The timer records only the GPUs that a program used.
   [[nodiscard]] bool is_from_timer() const { return run.properties.contains("untimed_unfinished"); }
@@ -40,6 +43,8 @@ using NodeRuns = std::vector<NodeRun>;
 
 /// One NodeRun for an ordinary file, and one for each run in a file that `show` merged.
 NodeRuns node_runs_of(const std::filesystem::path& path, const ResultFile& file);
+/// For a file whose results were streamed through `scan`.
+NodeRuns node_runs_of(const std::filesystem::path& path, const ResultFile& file, const CollectiveScan& scan);
 
 /// Identifies a device on a host across runs. The id cannot, since ranks that each see one GPU all call it "cuda:0".
 std::string place_key(const RunRecord& run, const DeviceRecord& device);

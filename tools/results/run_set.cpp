@@ -150,7 +150,8 @@ Figure figure_of(const Result& result) {
       .tail = tail_of(result, spread),
       .peak = result.peak,
       .per_watt = per_watt_of(result),
-      .instruction = instruction_of(result)};
+      .instruction = instruction_of(result),
+      .ranks = resolved.get("ranks").count()};
 }
 
 bool Figure::has_flag(std::string_view name) const { return std::ranges::find(flags, name) != flags.end(); }
@@ -257,6 +258,7 @@ void RunSet::add_figure(std::vector<Figure>& figures, const Result& result) {
   StoredCase& stored = case_of(result, schema_.case_key(result.benchmark, result.axes));
   figure.stored_case = &stored;
   if (!figure.is_ok()) return;
+  figure.rank = jobs_.add(result);
   if (stored.metric.unit.empty()) stored.metric = result.metric;
   if (stored.metric.unit == unit) return;
   if (other_unit_ == OtherUnit::refuse) {
@@ -275,7 +277,8 @@ void RunSet::add_unselected(FiguresByDevice& figures, const Result& result) {
 }
 
 void RunSet::add_runs(const std::filesystem::path& path, const ResultFile& file, std::size_t devices_in_run,
-                      FiguresByDevice&& figures, FiguresByDevice&& unselected, CardRuns& added) {
+                      FiguresByDevice&& figures, FiguresByDevice&& unselected, const CollectiveScan& scan,
+                      CardRuns& added) {
   std::unordered_map<std::string_view, std::vector<Finding>> checks;
   for (const Finding& finding : file.findings) {
     if (finding.kind == "check") checks[finding.device].push_back(finding);
@@ -286,6 +289,7 @@ void RunSet::add_runs(const std::filesystem::path& path, const ResultFile& file,
     const bool complete = file.complete || device.properties.get("complete") == Value{true};
     CardRun& card = runs_.emplace_back(CardRun{path, run_of(file.run, device), device, complete, devices_in_run});
     if (found != figures.end()) card.figures = std::move(found->second);
+    card.is_collective = scan.ran_only_collectives(card.run, device.id);
     card.checks = std::move(checks[device.id]);
     if (const auto hidden = unselected.find(device.id); hidden != unselected.end())
       card.unselected = std::move(hidden->second);
@@ -293,12 +297,15 @@ void RunSet::add_runs(const std::filesystem::path& path, const ResultFile& file,
   }
 }
 
-ResultFile RunSet::load_file(const std::filesystem::path& path, ResultFilter& filter, CardRuns& added) {
+ResultFile RunSet::load_file(const std::filesystem::path& path, ResultFilter& filter, CardRuns& added,
+                             NodeRuns& nodes) {
+  CollectiveScan scan;
   FiguresByDevice figures;
   FiguresByDevice unselected;
   const DeviceRecord* device = nullptr;
   ResultFile file = reader_.read(path, [&](const ResultFile& header, const Result& result) {
     if (device == nullptr || device->id != result.device) device = header.find_device(result.device);
+    scan.see(result);
     std::vector<Figure>& kept = figures[result.device];
     if (!filter.passes(header.run, *device, result)) {
       if (may_show_a_fault(result)) add_unselected(unselected, result);
@@ -315,15 +322,17 @@ ResultFile RunSet::load_file(const std::filesystem::path& path, ResultFilter& fi
   ResultFile chosen = file;
   std::erase_if(chosen.devices, [&](const DeviceRecord& one) { return !filter.admits(file.run, one); });
   if (filter.keeps_empty_devices()) std::erase_if(figures, [](const auto& one) { return one.second.empty(); });
-  add_runs(path, chosen, file.devices.size(), std::move(figures), std::move(unselected), added);
+  add_runs(path, chosen, file.devices.size(), std::move(figures), std::move(unselected), scan, added);
+  std::ranges::move(node_runs_of(path, file, scan), std::back_inserter(nodes));
   return file;
 }
 
 CardRuns RunSet::load(std::span<const std::string> paths, ResultFilter& filter) {
   CardRuns added;
+  NodeRuns nodes;
   for (const std::filesystem::path& path : result_files_in(paths)) {
     // A run that ended before it opened a device must not vanish from a verdict.
-    if (load_file(path, filter, added).devices.empty()) {
+    if (load_file(path, filter, added, nodes).devices.empty()) {
       throw UsageError(fmt::format("cannot use {}: it holds no device", in_quotes(path.native())));
     }
   }
@@ -333,7 +342,9 @@ CardRuns RunSet::load(std::span<const std::string> paths, ResultFilter& filter) 
 CardRuns RunSet::load(std::span<const std::string> paths, ResultFilter& filter, NodeRuns& nodes) {
   CardRuns added;
   for (const std::filesystem::path& path : result_files_in(paths)) {
-    for (NodeRun& node : node_runs_of(path, load_file(path, filter, added))) {
+    NodeRuns of_file;
+    load_file(path, filter, added, of_file);
+    for (NodeRun& node : of_file) {
       if (filter.admits_host(node.run.host)) nodes.push_back(std::move(node));
     }
   }
@@ -352,7 +363,7 @@ CardRuns RunSet::add(const std::filesystem::path& path, const ResultFile& file, 
   CardRuns added;
   FiguresByDevice hidden;
   for (const Result& result : unselected) add_unselected(hidden, result);
-  add_runs(path, file, file.devices.size(), std::move(figures), std::move(hidden), added);
+  add_runs(path, file, file.devices.size(), std::move(figures), std::move(hidden), CollectiveScan{file}, added);
   return added;
 }
 

@@ -11,6 +11,7 @@
 #include "common/result_reader.hpp"
 #include "tools/results/arithmetic.hpp"
 #include "tools/results/case_key.hpp"
+#include "tools/results/collectives.hpp"
 #include "tools/results/node_run.hpp"
 #include "tools/results/result_filter.hpp"
 
@@ -101,6 +102,10 @@ struct Figure {
   std::optional<double> per_watt{};
   /// The instruction that did the arithmetic. Empty for other cases.
   std::string instruction{};
+  /// How many ranks ran a collective, ours or imported.
+  std::optional<std::uint64_t> ranks{};
+  /// Only for our own collectives, in a RunSet. It is rare and large, so figures hold just a pointer.
+  const RankFigure* rank = nullptr;
 
   [[nodiscard]] bool is_ok() const { return status == Status::ok; }
   [[nodiscard]] bool has_flag(std::string_view name) const;
@@ -121,6 +126,8 @@ struct CardRun {
   std::vector<Finding> checks{};
   /// Figures that a filter left out, but that may show a fault. Their cases are not interned.
   std::vector<Figure> unselected{};
+  /// It ran nothing but collectives.
+  bool is_collective = false;
 };
 
 /// `stored_case` is left null.
@@ -168,8 +175,9 @@ class RunSet {
   /// Also appends the runs of the selected hosts to `nodes`, and accepts files without a device.
   CardRuns load(std::span<const std::string> paths, ResultFilter& filter, NodeRuns& nodes);
 
-  /// Reads one file, which may hold no device, and appends its runs to `added`. Returns it without its results.
-  ResultFile load_file(const std::filesystem::path& path, ResultFilter& filter, CardRuns& added);
+  /// Reads one file, which may hold no device, and appends its runs to `added` and `nodes`. Returns it without its
+  /// results.
+  ResultFile load_file(const std::filesystem::path& path, ResultFilter& filter, CardRuns& added, NodeRuns& nodes);
 
   /// Like load(), for a file that is already in memory.
   CardRuns add(const std::filesystem::path& path, const ResultFile& file, std::span<const Result> unselected = {});
@@ -192,7 +200,7 @@ class RunSet {
   void add_figure(std::vector<Figure>& figures, const Result& result);
   void add_unselected(FiguresByDevice& figures, const Result& result);
   void add_runs(const std::filesystem::path& path, const ResultFile& file, std::size_t devices_in_run,
-                FiguresByDevice&& figures, FiguresByDevice&& unselected, CardRuns& added);
+                FiguresByDevice&& figures, FiguresByDevice&& unselected, const CollectiveScan& scan, CardRuns& added);
 
   const AxisSchema& schema_;
   OtherUnit other_unit_;
@@ -203,6 +211,7 @@ class RunSet {
   std::size_t next_index_ = 0;
   std::deque<StoredCase> unselected_cases_;
   std::deque<CardRun> runs_;
+  CollectiveJobs jobs_;
 };
 
 }  // namespace scratchmark
