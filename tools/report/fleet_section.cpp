@@ -74,7 +74,7 @@ Html problems_panel(const ReportData& data) {
   others.rows.resize(std::min(problems, max_problems_listed));
   others.rows.erase(others.rows.begin(), others.rows.begin() + std::ssize(first.rows));
   const Html more = others.rows.empty() ? Html{} : folded(fmt::format("{} more", others.rows.size()), table(others));
-  return panel(counted(problems, "device") + " to look at",
+  return panel(counted(problems, data.fleet.pair_matrices.empty() ? "device" : "problem") + " to look at",
                problems > max_problems_listed ? "'scratchmark fleet --all' lists them all." : "", table(first) + more);
 }
 

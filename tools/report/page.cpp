@@ -102,9 +102,9 @@ Html sections_of(const ReportData& data, const Html& of_trace) {
   Html sections =
       verdict_section(data) + means_section(data) + headline_section(data) + arithmetic_section(data) + of_trace;
   for (const auto draw_section :
-       {roofline_section, side_by_side_section, fleet_section, segment_section, compute_unit_section, hierarchy_section,
-        latency_section, loaded_latency_section, transfer_section, sweep_section, soak_section, distribution_section,
-        tuning_section, history_section, configuration_section}) {
+       {roofline_section, side_by_side_section, fleet_section, pairs_section, collective_section, segment_section,
+        compute_unit_section, hierarchy_section, latency_section, loaded_latency_section, transfer_section,
+        sweep_section, soak_section, distribution_section, tuning_section, history_section, configuration_section}) {
     sections += draw_section(data);
   }
   return sections;

@@ -17,6 +17,8 @@ Html arithmetic_section(const ReportData& data);
 Html roofline_section(const ReportData& data);
 Html side_by_side_section(const ReportData& data);
 Html fleet_section(const ReportData& data);
+Html pairs_section(const ReportData& data);
+Html collective_section(const ReportData& data);
 Html segment_section(const ReportData& data);
 Html compute_unit_section(const ReportData& data);
 Html hierarchy_section(const ReportData& data);

@@ -72,6 +72,7 @@ svg .leader { stroke-width: .7; }
 svg .ring { fill: #fff; stroke-width: 1.5; }
 svg .diamond { fill: #1a2230; stroke: #fff; }
 svg .halo { stroke: #fff; stroke-width: 3; stroke-linejoin: round; paint-order: stroke; }
+svg .cells { shape-rendering: crispEdges; }
 svg .faint { opacity: .35; }
 .scroll { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; font-size: 13px; overflow-wrap: break-word; }

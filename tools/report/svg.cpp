@@ -62,6 +62,15 @@ void Canvas::box(Point corner, Point size, std::string_view colour, std::string_
                          corner.y, std::max(size.x, 0.0), size.y, colour, end_of_shape("rect", tip));
 }
 
+void Canvas::cells(Point corner, double side, const std::vector<CellRun>& runs, std::string_view colour) {
+  // Each run is a line as thick as a cell.
+  shapes_ +=
+      fmt::format(R"svg(<path class="cells" stroke="{}" transform="translate({:.2f} {:.2f}) scale({:.4f})" d=")svg",
+                  colour, corner.x, corner.y + (side / 2), side);
+  for (const auto& [column, row, length] : runs) shapes_ += fmt::format("M{} {}h{}", column, row, length);
+  shapes_ += R"("/>)";
+}
+
 void Canvas::text(Point at, std::string_view words, const char* style) {
   shapes_ += fmt::format(R"(<text class="{}" x="{:.1f}" y="{:.1f}">{}</text>)", style, at.x, at.y, xml_text(words));
 }

@@ -14,6 +14,13 @@ struct Point {
   double y = 0;
 };
 
+/// Neighbouring cells in one row of a grid.
+struct CellRun {
+  std::size_t column = 0;
+  std::size_t row = 0;
+  std::size_t length = 0;
+};
+
 class Canvas {
  public:
   /// In the units of the drawing. The page scales it to its panel.
@@ -27,6 +34,8 @@ class Canvas {
   void ring(Point centre, double radius, std::string_view colour, std::string_view tip);
   void diamond(Point centre, double radius, std::string_view tip);
   void box(Point corner, Point size, std::string_view colour, std::string_view tip = {});
+  /// Square cells of a grid as one shape, which takes a few bytes for each run.
+  void cells(Point corner, double side, const std::vector<CellRun>& runs, std::string_view colour);
   /// `style` may hold "middle" or "end", to align the text.
   void text(Point at, std::string_view words, const char* style);
   /// Coloured text, turned clockwise about `at`.

@@ -46,6 +46,16 @@ bool has_room_for(const Sweep& sweep, const Series& series) {
          sweep.series.size() < max_curves && ratio <= widest_ratio && ratio >= 1 / widest_ratio;
 }
 
+/// An import holds its sums of floats twice: as the log has them, and as cases of our benchmark.
+bool is_drawn_as_collective(const Result& result, const ModelRuns& model_runs) {
+  const auto is_collective = [](const ResultRef& one) { return one.result->benchmark == collective_benchmark_name; };
+  const std::string operation = result.axes.get("op").to_string();
+  return result.benchmark == collective_benchmark_name ||
+         (result.benchmark == "nccl" && result.metric == metric::bandwidth &&
+          result.axes.get("place") == Value{"out"} && result.axes.get("type") == Value{"float"} &&
+          (operation.empty() || operation == "sum") && std::ranges::any_of(model_runs.refs, is_collective));
+}
+
 std::vector<Sweep> sweeps_of(const ModelRuns& model_runs, const AxisSchema& schema) {
   std::vector<Sweep> all;
   for (const std::string& axis : numeric_axes(model_runs)) {
@@ -54,6 +64,7 @@ std::vector<Sweep> sweeps_of(const ModelRuns& model_runs, const AxisSchema& sche
     for (Series& series : series_along(model_runs.refs, axis, schema)) {
       const Result* first = series.front().result;
       if (std::ranges::count(drawn, first, [](const Series& one) { return one.front().result; }) != 0) continue;
+      if (is_drawn_as_collective(*first, model_runs)) continue;
       const auto found = std::ranges::find_if(sweeps, [&](const Sweep& one) { return has_room_for(one, series); });
       (found == sweeps.end() ? sweeps.emplace_back(Sweep{axis, {}}) : *found).series.push_back(std::move(series));
     }
