@@ -36,10 +36,10 @@ void describe_in(Result& result, const Description& description, const DeviceInf
 bool has_instant_power(const Reading& reading) { return reading.power_watts && !reading.power_is_averaged; }
 
 /// The power is drawn between the samples too.
-void set_efficiency(Result& result, const Round& round, std::optional<double> watts) {
+void set_efficiency(Result& result, double busy_share, std::optional<double> watts) {
   if (!watts) return;
   result.telemetry.set("power_watts", *watts);
-  result.telemetry.set("teraops_per_watt", median(round.values) * round.busy_share / *watts);
+  result.telemetry.set("teraops_per_watt", result.value.value_or(0) * busy_share / *watts);
 }
 
 }  // namespace
@@ -180,7 +180,7 @@ void DeviceRunner::sample(Preview& planned, const SamplingRules& rules, Rendezvo
   Result measured = with_figures(result, round);
   if (result.traits && result.traits->measures == Measures::arithmetic && rules.measures_power) {
     if (rules.duration_seconds) {
-      set_efficiency(measured, round.round, watch.settled_watts());
+      set_efficiency(measured, round.round.busy_share, watch.settled_watts());
     } else if (rendezvous.any(has_instant_power(monitor_->latest()))) {
       measure_power(sampler, measured);
     }
@@ -196,8 +196,9 @@ void DeviceRunner::measure_power(Sampler& sampler, Result& result) {
   sampler.on_idle([] {});
   const LoadMonitor::Watch watch = monitor_->watch();
   const Round round = sampler.verified_round(load.count());
-  set_efficiency(result, round, watch.settled_watts());
   pacer_->cool_down();
+  // The highest reading is from before the driver lowered the clock, and so goes with the burst's rate.
+  set_efficiency(result, round.busy_share, watch.settled_watts(&Statistics::max));
 }
 
 void DeviceRunner::compare_with_control(const Case& chosen, Result& result, const SamplingRules& rules) {

@@ -120,11 +120,11 @@ Fields LoadMonitor::Watch::telemetry() const {
           {"processes", watched_->processes}};
 }
 
-std::optional<double> LoadMonitor::Watch::settled_watts() const {
+std::optional<double> LoadMonitor::Watch::settled_watts(double Statistics::* statistic) const {
   const std::scoped_lock lock{monitor_.mutex_};
   const auto watts =
       statistics_of(std::span{watched_->readings}.subspan(watched_->lagging_readings), &Reading::power_watts);
-  return watts && watts->median > 0 ? std::optional{watts->median} : std::nullopt;
+  return watts && watts->median > 0 ? std::optional{(*watts).*statistic} : std::nullopt;
 }
 
 void LoadMonitor::Watch::report(Result& result, double busy_share) const {

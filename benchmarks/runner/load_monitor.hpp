@@ -42,8 +42,8 @@ class LoadMonitor {
     /// Median clocks and power, the highest temperature and every throttle reason. Null where unknown.
     [[nodiscard]] Fields telemetry() const;
     [[nodiscard]] SlowdownSeen slowdown() const;
-    /// The median power, once the sensor has caught up with the load. Nothing if the watch was too short for that.
-    [[nodiscard]] std::optional<double> settled_watts() const;
+    /// The power, once the sensor has caught up with the load. Nothing if the watch was too short for that.
+    [[nodiscard]] std::optional<double> settled_watts(double Statistics::* statistic = &Statistics::median) const;
     /// Sets the telemetry, GB/s per watt and the flag "shared". The device worked for `busy_share` of the time.
     void report(Result& result, double busy_share = 1) const;
 

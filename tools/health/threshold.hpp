@@ -14,7 +14,7 @@ inline constexpr double max_excused_drop = 0.10;
 
 /// The least tolerance for a figure that the power limit decides. Chips of one model need different voltages, a warm
 /// one leaks more, and the driver's regulation overshoots.
-inline constexpr double margin_at_power_limit = 0.20;
+inline constexpr double margin_at_power_limit = 0.15;
 
 /// Ordered worst first.
 enum class CaseVerdict : std::uint8_t { failed, slower, missing, unsure, faster, added, same };

@@ -185,7 +185,7 @@ std::string range_of(const FigureRow& row, const std::function<std::optional<dou
 
 Html figures_of(const ResultFile& file, std::span<const DeviceRecord> devices) {
   Html heading = element("th", "Stage") + element("th", "Test") + element("th", "Unit") +
-                 element("th.number", "Expected") + element("th.number", "Fails below");
+                 element("th.number", "Reference") + element("th.number", "Fails below");
   for (const DeviceRecord& device : devices) heading += element("th.number", device.id);
   Html body;
   std::string last_stage;
@@ -205,7 +205,6 @@ Html figures_of(const ResultFile& file, std::span<const DeviceRecord> devices) {
   return body.empty() ? body : element("table", element("thead", element("tr", heading)) + element("tbody", body));
 }
 
-/// "Expected is the baseline for memory, and ...".
 Html references_of(const ResultFile& file) {
   std::map<std::string, std::set<std::string>> stages;
   for (const Result& result : file.results) {
@@ -215,13 +214,14 @@ Html references_of(const ResultFile& file) {
   std::vector<std::string> parts;
   for (const auto& [source, names] : stages)
     parts.push_back(fmt::format("{} ({})", source, join({names.begin(), names.end()}, ", ")));
-  return parts.empty() ? Html{} : element("p.note", fmt::format("Held against {}.", join(parts, "; ")));
+  return parts.empty() ? Html{} : element("p.note", fmt::format("The reference is {}.", join(parts, "; ")));
 }
 
 /// With a curve for each device.
 LineChart burn_chart(const ResultFile& file, std::string_view title,
                      const std::function<std::optional<double>(const TimelinePoint&)>& reading_of) {
-  LineChart chart{.x_title = "seconds", .y_title = std::string{title}, .height = 100};
+  LineChart chart{
+      .x_title = "seconds", .y_title = std::string{title}, .height = file.devices.size() == 1 ? 165.0 : 100.0};
   for (const Result& result : file.results) {
     Curve curve{result.device};
     for (const TimelinePoint& point : result.timeline) {

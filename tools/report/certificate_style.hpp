@@ -36,7 +36,7 @@ td.word, td.fail { font-weight: 700; white-space: nowrap; }
 .pair svg text { font-size: 15px; }
 .signature { display: grid; grid-template-columns: 2fr 2fr 1fr; gap: 24px; margin-top: 34px; break-inside: avoid; }
 .signature span { border-top: 1px solid #1a2230; font-size: 10.5px; color: #556072; }
-@media print { main { max-width: none; margin: 0; padding: 0; border: 0; } }
+@media print { main { max-width: none; margin: 0; padding: 0; border: 0; } th, td { padding-block: 1px; } }
 )css";
 
 }  // namespace scratchmark::report

@@ -120,8 +120,11 @@ void Acceptor::select_cases_for(std::size_t device, const std::vector<std::size_
   for (const StagePlan& plan : stage_plans()) {
     std::vector<Case>& cases = worker.cases.emplace_back();
     if (plan.sections.empty() || (plan.stage == Stage::peer_links && siblings.size() < 2)) continue;
-    cases =
-        cases_for(select_cases(context_.catalogue, {.sections = plan.sections}, siblings).cases, worker.device.info);
+    CaseRequest request{.sections = plan.sections};
+    const ScratchRequest& scratch = settings_.target.scratch;
+    const std::uint64_t room = scratch.kind == ScratchRequest::Kind::bytes ? scratch.bytes : link_copy_bytes;
+    if (plan.is_on_links) request.axes = {{"size", std::to_string(std::min(room, link_copy_bytes))}};
+    cases = cases_for(select_cases(context_.catalogue, request, siblings).cases, worker.device.info);
   }
 }
 
@@ -263,7 +266,7 @@ void Acceptor::run_stage(const StagePlan& plan) {
       taking_part.push_back(device);
     }
   }
-  if (plan.in_turn) {
+  if (plan.is_on_links) {
     for (const std::size_t device : taking_part) side_by_side({device}, plan.stage, work);
   } else {
     side_by_side(taking_part, plan.stage, work);

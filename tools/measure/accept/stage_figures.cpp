@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "tools/report/html.hpp"
 #include "tools/results/figure_label.hpp"
 #include "tools/results/memory_test_text.hpp"
 
@@ -14,10 +13,14 @@ namespace {
 
 using check::Probe;
 
+std::string figure_text(double value) {
+  return value < 100 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
+}
+
 double value_of(const Probe& probe) { return probe.readings.back().value.value_or(0); }
 
 std::string figure_of(const Probe& probe) {
-  return fmt::format("{} {}", figure_label(probe.planned), report::figure_text(value_of(probe)));
+  return fmt::format("{} {}", figure_label(probe.planned), figure_text(value_of(probe)));
 }
 
 std::string with_unit(const Probe& probe) { return fmt::format("{} {}", figure_of(probe), probe.planned.metric.unit); }
@@ -56,7 +59,7 @@ std::string describe_peers(std::span<const Probe> probes) {
 
 std::string describe_burn(const Result& result, const DeviceRecord& device) {
   std::string text = fmt::format("{:.0f} s at {} {}", result.timeline.back().seconds,
-                                 report::figure_text(result.value.value_or(0)), result.metric.unit);
+                                 figure_text(result.value.value_or(0)), result.metric.unit);
   if (const auto watts = result.telemetry.get("power_watts").number()) {
     const auto limit = device.properties.get("power_limit_watts").number();
     text += fmt::format(", {:.0f}{} W", *watts, limit ? fmt::format(" of {:.0f}", *limit) : "");

@@ -11,14 +11,17 @@ namespace scratchmark::accept {
 /// In the order in which they end. The health record spans all of the others.
 enum class Stage : std::uint8_t { selftest, memory, arithmetic, units, host_link, peer_links, memtest, burn, health };
 
+/// Unless --scratch is smaller.
+inline constexpr std::uint64_t link_copy_bytes = 32 * MiB;
+
 struct StagePlan {
   Stage stage;
   std::string_view name;
   std::vector<Section> sections{};
   /// Its figures are held against the expected values or the baseline. Otherwise they only have to be right.
   bool has_floors = false;
-  /// One device at a time, since they share links.
-  bool in_turn = false;
+  /// It copies `link_copy_bytes`, and one device at a time, since they share links.
+  bool is_on_links = false;
   /// It takes long, so a bad reading is not repeated.
   bool is_read_once = false;
 };

@@ -51,21 +51,25 @@ class Reading {
   std::vector<Evidence> evidence_;
 };
 
-std::string describe_slowness(const Probe& probe, const Reading& second) {
-  const Evidence* segment = second.find(Symptom::slow_segment);
-  if (second.find(Symptom::slow) == nullptr || !second.threshold())
-    return fmt::format("is slow: {} has {}", probe.test(), second.evidence().front().text);
-  const Threshold& threshold = *second.threshold();
-  const Figure& figure = second.figure();
-  const std::string source = threshold.is_floor && threshold.max_drop != 0
-                                 ? fmt::format("floor under the {:.0f} of {}", threshold.median.value, threshold.source)
-                                 : fmt::format("of {}", threshold.source);
-  const std::string first =
-      probe.is_read_once ? "" : fmt::format("{:.1f} and ", probe.readings.front().value.value_or(0));
-  const bool is_of_tail = figure.tail && figure.value >= threshold.floor_for(figure);
-  return fmt::format("is slow: {} gave {}{:.1f} {}{}, below the {:.1f} {}{}{}", probe.test(), first,
-                     is_of_tail ? figure.tail->value : figure.value, probe.planned.metric.unit,
-                     is_of_tail ? " in its worst stretch" : "", threshold.floor_for(figure), source,
+std::string rate_text(double rate, int decimals = 1) {
+  return rate < 10 ? fmt::format("{:.3g}", rate) : fmt::format("{:.{}f}", rate, decimals);
+}
+
+std::string describe_slowness(const Probe& probe, const Reading& last) {
+  const Evidence* segment = last.find(Symptom::slow_segment);
+  if (last.find(Symptom::slow) == nullptr || !last.threshold())
+    return fmt::format("is slow: {} has {}", probe.test(), last.evidence().front().text);
+  const Threshold& threshold = *last.threshold();
+  const Figure& figure = last.figure();
+  const double floor = threshold.floor_for(figure);
+  const std::string source =
+      threshold.is_floor && threshold.max_drop != 0
+          ? fmt::format("floor under the {} of {}", rate_text(threshold.median.value, 0), threshold.source)
+          : fmt::format("of {}", threshold.source);
+  std::string rates = fmt::format("{} {}", rate_text(figure.value), probe.planned.metric.unit);
+  if (!probe.is_read_once) rates = fmt::format("{} and {}", rate_text(probe.readings.front().value.value_or(0)), rates);
+  if (figure.tail) rates += fmt::format(", and {} in its worst stretch", rate_text(figure.tail->value));
+  return fmt::format("is slow: {} gave {}, below the {} {}{}{}", probe.test(), rates, rate_text(floor), source,
                      figure.has_flag(flag::throttled) ? "; throttled: " + figure.throttle_reasons : "",
                      segment == nullptr ? "" : "; " + segment->text);
 }

@@ -14,6 +14,7 @@ using testing::HasSubstr;
 
 TEST(BurnPlan, TakesMostOfTheMemoryAndAboutAsLongForItAsForTheArithmetic) {
   DeviceInfo device = h100();
+  device.peak = Peak{3352, "formula"};
   device.details.set("core_clock_mhz", 1980);
   if (cases_from("compute engine=matrix precision=bf16", device).empty()) GTEST_SKIP() << "no GPU";
   const Description burn = describe("burn", idle(device));
@@ -123,7 +124,7 @@ class BurnVerdict : public StoredResults {
 };
 
 TEST_F(BurnVerdict, ThePowerLimitIsNormalAndARateFarBelowTheExpectedOneIsNot) {
-  save_burn("healthy.json", 560);
+  save_burn("healthy.json", 620);
   save_burn("slow.json", 330);
   save_burn("capped.json", 330, 400);
   EXPECT_EQ(run("fleet healthy.json").exit_code, 0);

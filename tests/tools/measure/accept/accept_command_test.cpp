@@ -2,6 +2,7 @@
 #include <map>
 #include <thread>
 
+#include "common/wall_clock.hpp"
 #include "tests/support/made_up_runs.hpp"
 #include "tests/support/run_fixture.hpp"
 #include "tests/support/stand_in_hip.hpp"
@@ -55,7 +56,7 @@ class Accept : public InAFolder {
     return found;
   }
 
-  static inline const std::string command = "accept --scratch 64KiB --duration 100ms -o a.json ";
+  static inline const std::string command = "accept --scratch 256KiB --duration 100ms -o a.json ";
 };
 
 TEST_F(Accept, AHealthyNodePassesEveryStageAndItsFileServesTheOtherCommands) {
@@ -148,7 +149,10 @@ TEST_F(Accept, ACardInUseIsNotOpened) {
 
 TEST_F(Accept, AHungCardFailsAloneAndTheOtherGoesOnWithoutIt) {
   const auto node = node_with({.hung_kernel = "fill", .faulty_device = 0}, 2);
-  const Outcome outcome = accept(*node, "--stage-limit 30s");
+  // The self-test is the longest stage here, and its time depends on the build.
+  const WallClock clock;
+  ASSERT_EQ(run("selftest --device hip:1", node->environment()).exit_code, 0);
+  const Outcome outcome = accept(*node, fmt::format("--stage-limit {:.0f}s", 5 + (4 * clock.seconds())));
   EXPECT_EQ(outcome.exit_code, 1);
   Failures found = failures();
   EXPECT_THAT(found["hip:0 selftest"], StartsWith("hung"));
