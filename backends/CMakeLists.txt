@@ -1,4 +1,4 @@
-scratchmark_layer(backends SOURCES all/*.cpp gpu/*.cpp host/*.cpp telemetry/*.cpp USES common)
+scratchmark_layer(backends SOURCES all/*.cpp collective/*.cpp gpu/*.cpp host/*.cpp telemetry/*.cpp USES common)
 target_sources(scratchmark_backends PRIVATE device.cpp device_info.cpp kernel.cpp nvtx_range.cpp)
 target_link_libraries(scratchmark_backends PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 # Imported results are looked up in this table, with or without the HIP backend.

@@ -1,9 +1,15 @@
 #include "backends/device.hpp"
 
+#include <fmt/core.h>
+
 #include <stdexcept>
 #include <string>
 
 namespace scratchmark {
+
+void Device::call_library(Stream /*stream*/, std::string_view name, const std::function<void(void*)>& /*call*/) {
+  throw std::logic_error(fmt::format("{} needs a GPU, not {}", name, info().id()));
+}
 
 void require_launchable(const Kernel& kernel, const DeviceInfo& device, Grid grid,
                         std::span<const std::byte> arguments) {

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <string_view>
 
 #include "backends/device_info.hpp"
 #include "backends/kernel.hpp"
@@ -57,6 +59,9 @@ class Device {
   virtual void copy(Stream stream, Direction direction, Address to, Address from, std::uint64_t bytes) = 0;
   /// `arguments` is the kernel's argument struct, and is copied before the call returns.
   virtual void launch(Stream stream, const Kernel& kernel, Grid grid, std::span<const std::byte> arguments) = 0;
+  /// Lets a vendor's library queue work. `call` gets the vendor's handle of the stream, and this is the calling
+  /// thread's device meanwhile. `name` is a constant, for traces. Only for GPUs.
+  virtual void call_library(Stream stream, std::string_view name, const std::function<void(void* stream)>& call);
 
   /// Marks the time at which the stream gets here.
   virtual void record(Stream stream, Event event) = 0;

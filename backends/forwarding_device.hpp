@@ -25,6 +25,9 @@ class ForwardingDevice : public Device {
   void launch(Stream stream, const Kernel& kernel, Grid grid, std::span<const std::byte> arguments) override {
     inner_->launch(stream, kernel, grid, arguments);
   }
+  void call_library(Stream stream, std::string_view name, const std::function<void(void*)>& call) override {
+    inner_->call_library(stream, name, call);
+  }
   void record(Stream stream, Event event) override { inner_->record(stream, event); }
   void wait(Stream stream, Event event) override { inner_->wait(stream, event); }
   void synchronize() override { inner_->synchronize(); }

@@ -70,6 +70,13 @@ add_subdirectory(tools)
 # Where the vendors' headers are installed, our declarations of their libraries are held against them.
 find_file(SCRATCHMARK_HIP_HEADER hip/hip_runtime_api.h PATHS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)
 find_file(SCRATCHMARK_NVML_HEADER nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+find_file(SCRATCHMARK_NCCL_HEADER nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(SCRATCHMARK_NCCL_HEADER AND SCRATCHMARK_WITH_CUDA)
+  # It includes CUDA's headers.
+  get_filename_component(nccl_headers "${SCRATCHMARK_NCCL_HEADER}" DIRECTORY)
+  set_property(SOURCE backends/collective/nccl_api_test.cpp PROPERTY COMPILE_OPTIONS "-idirafter${nccl_headers}"
+                                                                                     ${cuda_headers})
+endif()
 if(SCRATCHMARK_HIP_HEADER)
   # Searched last, so that the other libraries in that folder replace none of ours.
   get_filename_component(hip_headers "${SCRATCHMARK_HIP_HEADER}/../.." ABSOLUTE)

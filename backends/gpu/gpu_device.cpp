@@ -73,6 +73,11 @@ class GpuDevice final : public Device {
     runtime().launch(handle(stream), kernel, grid, arguments);
   }
 
+  void call_library(Stream stream, std::string_view /*name*/, const std::function<void(void*)>& call) override {
+    static_cast<void>(runtime());
+    call(handle(stream));
+  }
+
   void record(Stream stream, Event event) override { runtime().record(handle(stream), handle(event)); }
   void wait(Stream stream, Event event) override { runtime().wait(handle(stream), handle(event)); }
 

@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace scratchmark {
 
@@ -14,6 +16,10 @@ class SharedLibrary {
 
   /// What the loader said, if the library did not open.
   [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
+  /// It did not open because there is no such file, and not because that is broken or needs one that is missing.
+  [[nodiscard]] bool is_absent() const { return is_absent_; }
+  /// Where the loader found it.
+  [[nodiscard]] std::string path() const;
 
   /// Null if there is no such function.
   template <class Signature>
@@ -26,6 +32,10 @@ class SharedLibrary {
 
   void* handle_;
   std::optional<std::string> failure_;
+  bool is_absent_ = false;
 };
+
+/// The paths of the process's libraries whose file names start like this.
+std::vector<std::string> loaded_libraries(std::string_view prefix);
 
 }  // namespace scratchmark

@@ -20,14 +20,6 @@ void resolve(Signature*& function, const SharedLibrary& file, std::string_view l
   }
 }
 
-/// The loader's messages are translated, but each starts with the file that it is about. For a library that exists
-/// that is its full path, or the name of another library that it needs.
-bool is_missing(const std::string& candidate, const std::string& failure) {
-  std::error_code ignored;
-  return candidate.find('/') == std::string::npos ? failure.starts_with(candidate + ":")
-                                                  : !std::filesystem::exists(candidate, ignored);
-}
-
 }  // namespace
 
 Library::Library(const SharedLibrary& file, std::string_view name) {
@@ -64,7 +56,7 @@ std::optional<Library> open_library(const std::vector<std::string>& candidates) 
     const SharedLibrary file{candidate};
     const std::optional<std::string>& failure = file.failure();
     if (!failure) return Library{file, candidate};
-    if (!is_missing(candidate, *failure)) {
+    if (!file.is_absent()) {
       throw MeasurementError(printable(fmt::format("cannot load {}: {}", candidate, *failure)));
     }
   }

@@ -80,6 +80,10 @@ void TracingDevice::launch(Stream stream, const Kernel& kernel, Grid grid, std::
         [&] { ForwardingDevice::launch(stream, kernel, grid, arguments); });
 }
 
+void TracingDevice::call_library(Stream stream, std::string_view name, const std::function<void(void*)>& call) {
+  queue(SpanKind::kernel, name, stream, 0, [&] { ForwardingDevice::call_library(stream, name, call); });
+}
+
 void TracingDevice::record(Stream stream, Event event) {
   Mark& mark = estimate_of(event);
   mark.progress = progress_;

@@ -32,6 +32,7 @@ class TracingDevice final : public ForwardingDevice {
   void release(Memory memory, Address address, std::uint64_t bytes) noexcept override;
   void copy(Stream stream, Direction direction, Address to, Address from, std::uint64_t bytes) override;
   void launch(Stream stream, const Kernel& kernel, Grid grid, std::span<const std::byte> arguments) override;
+  void call_library(Stream stream, std::string_view name, const std::function<void(void*)>& call) override;
   void record(Stream stream, Event event) override;
   void wait(Stream stream, Event event) override;
   void synchronize() override;
