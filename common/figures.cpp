@@ -12,10 +12,10 @@ namespace {
 /// Above this relative spread, noise could hide a regression of the size that users look for.
 constexpr double noisy_spread = 0.02;
 
-template <class Figure>
-double median_over(const std::vector<Result>& results, Figure figure) {
-  std::vector<double> values(results.size());
-  std::ranges::transform(results, values.begin(), figure);
+template <class Item, class Figure>
+double median_over(const std::vector<Item>& items, Figure figure) {
+  std::vector<double> values(items.size());
+  std::ranges::transform(items, values.begin(), figure);
   return median(values);
 }
 
@@ -34,6 +34,18 @@ void pool_parts(Result& pooled, const std::vector<Result>& repetitions) {
     pooled.units[index].slow =
         std::ranges::all_of(repetitions, [&](const Result& one) { return one.units.at(index).slow; });
   }
+}
+
+/// A collective's other figures must agree with its pooled value.
+void pool_collective(Result& pooled, const std::vector<Result>& repetitions) {
+  for (std::size_t index = 0; index < pooled.links.size(); ++index)
+    pooled.links[index].value = median_over(repetitions, [&](const Result& one) { return one.links.at(index).value; });
+  const std::optional<double> first = pooled.secondary_metrics.get("busbw_gbps").number();
+  if (!first) return;
+  if (!pooled.links.empty()) pooled.value = median_over(pooled.links, &LinkResult::value);
+  const double gain = pooled.value.value_or(0) / *first;
+  for (const auto& [name, factor] : {std::pair{"busbw_gbps", gain}, {"algbw_gbps", gain}, {"time_us", 1 / gain}})
+    pooled.secondary_metrics.set(name, pooled.secondary_metrics.get(name).number().value_or(0) * factor);
 }
 
 /// Keeps the first repetition's telemetry, but takes the worst case over all repetitions for the signs of trouble.
@@ -103,7 +115,9 @@ Result pool_repetitions(std::vector<Result> repetitions) {
   pool_telemetry(pooled.telemetry, repetitions);
   if (pooled.memory_test) pool_memory_test(*pooled.memory_test, std::span{repetitions}.subspan(1));
   pooled.pass_seconds = median_over(repetitions, [](const Result& one) { return one.pass_seconds.value_or(0); });
-  if (repetitions.size() > 1) derive_figures(pooled);
+  if (repetitions.size() == 1) return pooled;
+  derive_figures(pooled);
+  pool_collective(pooled, repetitions);
   return pooled;
 }
 

@@ -18,6 +18,7 @@
 namespace scratchmark {
 
 struct Benchmark;
+class LocalRank;
 
 /// Values for an axis as a user writes them.
 struct AxisSetting {
@@ -58,6 +59,8 @@ struct Target {
   TuningTable tuning{};
   /// Every device of the same backend, this one included.
   std::vector<DeviceInfo> siblings{};
+  /// The device's part in collectives. Set in a run that has a benchmark which spans ranks.
+  std::shared_ptr<LocalRank> rank{};
 
   /// The scratch that cases may use. Throws MeasurementError if it is more than is free.
   [[nodiscard]] std::uint64_t scratch_bytes() const { return resolve_scratch(scratch, device, free_bytes); }
@@ -143,6 +146,8 @@ struct Benchmark {
   std::function<std::optional<Control>(const Case&)> control{};
   /// Its cases run on all chosen devices at once, without --together, and are named the same with or without it.
   bool always_together = false;
+  /// With always_together: the devices are the ranks of a collective, which may extend over several processes.
+  bool spans_ranks = false;
 
   /// The families in its folder, which the catalogue fills in.
   std::vector<const KernelFamily*> kernel_families{};

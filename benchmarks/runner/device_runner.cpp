@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <stdexcept>
 #include <utility>
 
 #include "benchmarks/core/launch_axes.hpp"
@@ -95,6 +96,11 @@ std::uint64_t DeviceRunner::scratch_for(const Case& chosen) const {
 }
 
 Result DeviceRunner::measure(const Case& chosen, const SamplingRules& rules) {
+  if (chosen.benchmark->spans_ranks) {
+    if (!target_.rank) throw std::logic_error("a collective needs a RankSupervisor");
+    Rendezvous ranks{*target_.rank};
+    return measure(chosen, rules, ranks);
+  }
   Rendezvous alone;
   return measure(chosen, rules, alone);
 }

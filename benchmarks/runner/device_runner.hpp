@@ -61,6 +61,10 @@ class DeviceRunner {
   void trace_into(TraceLog& log);
   [[nodiscard]] const Phases& phases() const { return phases_; }
 
+  /// Null if it could not be opened.
+  [[nodiscard]] Device* device() const { return device_.get(); }
+  void set_rank(std::shared_ptr<LocalRank> rank) { target_.rank = std::move(rank); }
+
   /// For cases whose policy is "auto".
   void override_tuning(std::vector<TuningRow> rows) { target_.tuning.override_with(std::move(rows)); }
   /// For cases whose policy is "searched".

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "benchmarks/core/rank_group.hpp"
+
 namespace scratchmark {
 
 double Rendezvous::highest(double value) {
+  if (rank_ != nullptr) return rank_->highest(value);
   std::unique_lock lock{mutex_};
   const std::uint64_t round = round_;
   highest_so_far_ = std::max(highest_so_far_, value);
@@ -16,6 +19,7 @@ double Rendezvous::highest(double value) {
 }
 
 void Rendezvous::leave() {
+  if (rank_ != nullptr) return rank_->leave();
   const std::scoped_lock lock{mutex_};
   --members_;
   finish_round_if_full();

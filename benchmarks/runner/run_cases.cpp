@@ -106,6 +106,17 @@ std::vector<std::vector<Result>> measure_together(std::span<DeviceRunner* const>
   return results;
 }
 
+/// The same for a case whose devices are ranks.
+std::vector<std::vector<Result>> measure_as_ranks(const DeviceRunners& runners, const Case& chosen,
+                                                  const SamplingRules& rules, const RankSupervisor& ranks,
+                                                  RunObserver& observer) {
+  std::vector<std::vector<Result>> results(runners.size());
+  const auto measure = [&](std::size_t index) { results[index].push_back(runners[index]->measure(chosen, rules)); };
+  for (std::uint64_t repetition = 0; repetition < rules.repetitions; ++repetition)
+    ranks.run_on_each(measure, [&](const Diagnosis& diagnosis) { observer.waiting(diagnosis); });
+  return results;
+}
+
 }  // namespace
 
 std::vector<Case> cases_for(std::span<const Case> cases, const DeviceInfo& device) {
@@ -132,7 +143,7 @@ void require_plannable(const DeviceRunners& runners, std::span<const Case> cases
 }
 
 void run_in_turn(const DeviceRunners& runners, std::span<const Case> cases, const SamplingRules& rules,
-                 RunObserver& observer) {
+                 RunObserver& observer, const RankSupervisor* ranks) {
   pass_on_soak_rounds(runners, observer);
   const std::vector<Case> together = cases_where(cases, runs_together);
   for (const auto& runner : runners) {
@@ -143,14 +154,15 @@ void run_in_turn(const DeviceRunners& runners, std::span<const Case> cases, cons
     run_alone(runner, std::ranges::all_of(cases, is_own) ? cases : cases_where(cases, is_own), rules, observer);
     if (together.empty()) runner->close();
   }
-  if (!together.empty()) run_together(runners, together, rules, observer);
+  if (!together.empty()) run_together(runners, together, rules, observer, ranks);
 }
 
 void run_together(const DeviceRunners& runners, std::span<const Case> cases, const SamplingRules& rules,
-                  RunObserver& observer) {
+                  RunObserver& observer, const RankSupervisor* ranks) {
   pass_on_soak_rounds(runners, observer);
   const std::size_t search_before = first_searched(cases);
   for (const auto& runner : runners) replace_unmeasured_shapes(*runner, cases, observer);
+  std::optional<RankSupervisor> own_ranks;
   BenchmarkRange range{runners};
   for (std::size_t index = 0; index < cases.size(); ++index) {
     range.move_to(*cases[index].benchmark);
@@ -160,9 +172,17 @@ void run_together(const DeviceRunners& runners, std::span<const Case> cases, con
       if (cases[index].makes_sense_on(runner->target().device)) members.push_back(runner.get());
     }
     observer.starting(activity(index, cases, "together"));
-    for (std::vector<Result>& repetitions : measure_together(members, cases[index], rules)) {
+    const bool spans_ranks = cases[index].benchmark->spans_ranks;
+    if (spans_ranks && ranks == nullptr) ranks = &own_ranks.emplace(runners);
+    for (std::vector<Result>& repetitions : spans_ranks
+                                                ? measure_as_ranks(runners, cases[index], rules, *ranks, observer)
+                                                : measure_together(members, cases[index], rules)) {
       observer.finished(pool_repetitions(std::move(repetitions)));
     }
+  }
+  if (ranks != nullptr) {
+    observer.starting("the disconnection of the ranks");
+    ranks->disconnect([&](const Diagnosis& diagnosis) { observer.waiting(diagnosis); });
   }
   for (const auto& runner : runners) runner->close();
 }

@@ -10,6 +10,7 @@
 #include "common/text.hpp"
 #include "tools/commands/commands.hpp"
 #include "tools/health/gate_options.hpp"
+#include "tools/measure/job/ranks_of_run.hpp"
 #include "tools/measure/run/config_file.hpp"
 #include "tools/measure/run/dry_run.hpp"
 #include "tools/measure/run/recorder.hpp"
@@ -32,6 +33,7 @@ std::vector<Option> settings() {
         {"duration", 0, "TIME", "soak test: repeat and verify each case for this long, such as 10m"},
         {"selftest", 0, "", "run the self-test first, and record its outcome"}},
        recording_options(),
+       rank_options(),
        {{"format", 0, "FORMAT",
          "for standard output: table (the default), markdown, csv, json, or another format of -o"}},
        output_options(),
@@ -82,6 +84,7 @@ void validate_values(const Options& options) {
   std::ignore = options.parsed("peak", parse_bandwidth);
   waivers_of(options);
   std::ignore = options.parsed("time-limit", parse_duration);
+  std::ignore = options.parsed("rank-timeout", parse_duration);
 }
 
 /// The command line overrides the config file, which overrides the preset.
@@ -127,7 +130,7 @@ void record_selftest(const ChosenDevice& device, const Catalogue& catalogue, Rec
 ExitCode run_and_present(Options options, const Context& context, const Recorder::Present& present) {
   // Validate everything that needs no device first.
   const CaseRequest request = merge_files(options, context);
-  select_cases(context.catalogue, request, {});
+  const RankSettings rank_settings = rank_settings_of(options, select_cases(context.catalogue, request, {}).cases);
   const SamplingRules rules = sampling_rules_of(options);
   const TargetSettings target_settings = target_settings_of(options, context.catalogue);
   const ResultFormat& format = result_format_named(options.text("format").value_or("table"));
@@ -143,6 +146,7 @@ ExitCode run_and_present(Options options, const Context& context, const Recorder
   std::vector<ChosenDevice> devices;
   std::vector<Case> cases;
   DeviceRunners runners;
+  RanksOfRun ranks{rank_settings};
   const auto choose = [&] {
     devices = choose_devices(options.text("device").value_or("auto"), context);
     cases = cases_of(request, devices, context);
@@ -152,6 +156,7 @@ ExitCode run_and_present(Options options, const Context& context, const Recorder
     runners = open_runners(devices, target_settings);
     warn_of_unused_tuning(target_settings, devices, context);
     if (const auto hidden = hidden_devices(options.text("device").value_or(""), devices)) context.warn(hidden->why);
+    ranks.form(runners, cases, rules, recorder);
     require_plannable(runners, cases);
   };
   if (options.is_on("benchmark_list_tests")) {
@@ -165,13 +170,19 @@ ExitCode run_and_present(Options options, const Context& context, const Recorder
     return ExitCode::fine;
   }
 
-  recorder.prepare(set_up);
-  recorder.begin(runners, target_settings.waivers);
+  try {
+    ranks.announce(recorder, identity.host);
+    recorder.prepare(set_up);
+    recorder.begin(runners, target_settings.waivers);
+  } catch (const std::exception& error) {
+    ranks.give_up(error.what());
+    throw;
+  }
   return recorder.conclude_after([&] {
     for (const ChosenDevice& device : devices) {
       if (options.is_on("selftest")) record_selftest(device, context.catalogue, recorder);
     }
-    (request.together ? run_together : run_in_turn)(runners, cases, rules, recorder);
+    (request.together ? run_together : run_in_turn)(runners, cases, rules, recorder, ranks.supervisor());
   });
 }
 
@@ -190,7 +201,8 @@ Command run_command(const Catalogue& catalogue) {
           "Examples:\n"
           "  scratchmark --segments 0:4GiB,32GiB:512MiB --test read --mode sequential\n"
           "  scratchmark --preset full --device all -o 'out/{host}.json'\n"
-          "  scratchmark -b stream -a test=triad -a threads=128:1024:x2\n"};
+          "  scratchmark -b stream -a test=triad -a threads=128:1024:x2\n"
+          "  srun scratchmark -b collective --device local-rank --rendezvous meet -o 'out/{host}.json'\n"};
 }
 
 }  // namespace scratchmark

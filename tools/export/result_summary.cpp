@@ -89,6 +89,8 @@ std::vector<Cell> figures_of(const Result& result) {
           significant(secondary_figure(result, "gbps")),
           significant(secondary_figure(result, "teraops")),
           significant(secondary_figure(result, "operations_per_byte")),
+          significant(secondary_figure(result, "algbw_gbps")),
+          significant(secondary_figure(result, "time_us")),
           statistic(&Statistics::min),
           statistic(&Statistics::max),
           statistic(&Statistics::mean),
@@ -117,9 +119,27 @@ void write_group(std::ostream& out, const Results& results, TableFormat format) 
   }
 
   Table table{axes};
-  for (const char* column : {"median", "unit", "% peak", "op/unit/clock", "per watt", "GB/s", "TOP/s", "op/byte", "min",
-                             "max", "mean", "variance", "slowest segment", "fastest segment", "slowest unit",
-                             "fastest unit", "load GB/s", "instruction", "notes"}) {
+  for (const char* column : {"median",
+                             "unit",
+                             "% peak",
+                             "op/unit/clock",
+                             "per watt",
+                             "GB/s",
+                             "TOP/s",
+                             "op/byte",
+                             "algbw GB/s",
+                             "time us",
+                             "min",
+                             "max",
+                             "mean",
+                             "variance",
+                             "slowest segment",
+                             "fastest segment",
+                             "slowest unit",
+                             "fastest unit",
+                             "load GB/s",
+                             "instruction",
+                             "notes"}) {
     table.columns.emplace_back(column);
   }
   for (std::size_t index = 0; index < results.size(); ++index) {

@@ -1,5 +1,6 @@
 #include "tests/stand_in/hip/runtime.hpp"
 
+#include <chrono>
 #include <cstdlib>
 #include <iostream>
 #include <mutex>
@@ -34,6 +35,12 @@ std::vector<std::size_t> visible_places(std::size_t count) {
 }
 
 }  // namespace
+
+void yield_runtime() {
+  runtime_mutex.unlock();
+  std::this_thread::sleep_for(std::chrono::microseconds{500});
+  runtime_mutex.lock();
+}
 
 Runtime::Runtime(Settings settings) : settings_{std::move(settings)}, log_{settings_.log} {
   for (const std::size_t place : visible_places(settings_.devices.size()))
@@ -82,7 +89,7 @@ void Runtime::enter(const char* name) {
   const std::uint64_t failing = settings_.failing_call;
   if (failing == 0 || calls_ < failing || (calls_ > failing && !settings_.keeps_failing)) return;
   // Queued copies name host memory that the caller is about to give up. A real runtime would have finished them.
-  drain_all();
+  for (Gpu& gpu : gpus_) gpu.timeline().run_ready_work();
   throw Refusal{unknown};
 }
 

@@ -1,5 +1,7 @@
 #include "tests/stand_in/hip/timeline.hpp"
 
+#include <algorithm>
+
 namespace scratchmark::stand_in {
 
 void Timeline::destroy_stream(hip::Stream stream) {
@@ -23,7 +25,15 @@ void Timeline::wait(hip::Stream stream, hip::Event event) {
   streams_.at(stream).push_back({[] { return 0.0; }, latest_record(event)});
 }
 
+void Timeline::wait_until(hip::Stream stream, std::function<bool()> has_happened) {
+  streams_.at(stream).push_back({[] { return 0.0; }, nullptr, std::move(has_happened)});
+}
+
 void Timeline::drain() {
+  while (!run_ready_work()) yield_runtime();
+}
+
+bool Timeline::run_ready_work() {
   if (fault_) throw Refusal{*fault_};
   try {
     // Restarts from the newest stream whenever one has advanced.
@@ -34,6 +44,8 @@ void Timeline::drain() {
     fault_ = refusal.error();
     throw;
   }
+  return std::ranges::none_of(
+      streams_.all(), [](const auto& stream) { return !stream.second.empty() && stream.second.front().condition; });
 }
 
 double Timeline::seconds_between(hip::Event start, hip::Event stop) {
@@ -51,6 +63,7 @@ Timeline::Mark Timeline::latest_record(hip::Event event) {
 
 bool Timeline::advance(std::deque<Step>& steps) {
   if (steps.empty() || (steps.front().awaited && !steps.front().awaited->has_value())) return false;
+  if (steps.front().condition && !steps.front().condition()) return false;
   now_ += steps.front().task();
   steps.pop_front();
   return true;

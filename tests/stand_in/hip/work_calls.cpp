@@ -1,4 +1,5 @@
 #include "tests/stand_in/hip/exports.hpp"
+#include "tests/stand_in/hip/library_work.hpp"
 #include "tests/stand_in/hip/runtime.hpp"
 
 // The calls that act on the current device.
@@ -125,6 +126,26 @@ Error hipModuleLaunchKernel(Function function, unsigned blocks, unsigned blocks_
             "the kernels know one dimension, and no dynamic shared memory");
     require(packed_arguments == nullptr, invalid_value, "arguments are passed in two ways");
     gpu.launch(stream, function, blocks, threads, arguments);
+  });
+}
+
+// These two are not HIP's.
+
+[[gnu::visibility("default")]] Error stand_in_current_device(int* place) {
+  return on_current_device(__func__, [&](const Gpu& gpu) { *place = gpu.place(); });
+}
+
+[[gnu::visibility("default")]] Error stand_in_queue(Stream stream, const stand_in::LibraryWork* work) {
+  return Runtime::serve(__func__, [&](Runtime& runtime) {
+    Gpu& gpu = runtime.current();
+    for (const auto& [address, bytes] : work->buffers) {
+      const stand_in::Allocation* const allocation = runtime.memory().around(address);
+      require(allocation != nullptr && allocation->device == gpu.place() && allocation->holds(address, bytes),
+              invalid_value, "a buffer is not within the device's memory");
+    }
+    gpu.timeline().queue(stream, work->start);
+    gpu.timeline().wait_until(stream, work->can_finish);
+    gpu.timeline().queue(stream, work->finish);
   });
 }
 

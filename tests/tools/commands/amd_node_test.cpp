@@ -127,6 +127,7 @@ TEST_P(OnAmdNodeEachBenchmark, IsVerifiedWithEitherWaveSize) {
   SKIP_WITHOUT_HIP(GetParam());
   const AmdNode node{{.devices = {GetParam(), GetParam()}, .compute_units = 3}};
   for (const Benchmark& benchmark : built_in_benchmarks()) {
+    if (benchmark.spans_ranks) continue;
     std::string line = "--device hip:1 -o out.json --samples 1 --launches 1 --scratch 1MiB -b " + benchmark.name;
     for (const auto& [axis, values] : {std::pair{"size", "64KiB"},
                                        {"load", "0,100"},

@@ -48,6 +48,7 @@ TEST_F(Consumers, TheSchemaFitsTheOutputOfEveryBenchmark) {
   if (!python) GTEST_SKIP() << "needs Python's jsonschema";
   std::vector<std::string> files{"odd.json", "soak.json", "tune.json", "imported.json"};
   for (const Benchmark& benchmark : benchmarks_for(Rig{}.info())) {
+    if (benchmark.spans_ranks) continue;
     const std::string size = find_axis(benchmark.axes, "size") == nullptr ? "" : " -a size=64KiB,1MiB";
     expect_success("run --device host --scratch 16MiB --samples 3 -b " + benchmark.name + size +
                    (benchmark.name == "latency" ? " -a test=idle" : "") + " -o " +

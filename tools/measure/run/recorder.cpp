@@ -1,6 +1,7 @@
 #include "tools/measure/run/recorder.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include <fmt/core.h>
 #include <thread>
@@ -26,11 +27,33 @@ Recorder::Recorder(const Context& context, RunRecord run, std::vector<Output> ou
                   const std::scoped_lock lock{mutex_};
                   save_if_due();
                 },
-                [this](const std::string& why) {
-                  // Never unlocked: the process is exiting, and no other thread may start writing a file.
-                  mutex_.lock();
-                  return end(activity_.empty() ? why : why + " during " + activity_);
-                }} {}
+                [this](const std::string& why) { return stop(why); }} {}
+
+ExitCode Recorder::stop(const std::string& why) {
+  // Never unlocked: the process is exiting, and no other thread may start writing a file.
+  mutex_.lock();
+  std::string trouble = activity_.empty() ? why : fmt::format("{} during {}", why, activity_);
+  if (waiting_.holdup) {
+    trouble += fmt::format(": {}", waiting_.holdup->text);
+    file_.run.properties.set("waited_for", join(waiting_.holdup->hosts, ","));
+  }
+  return end(trouble);
+}
+
+void Recorder::on_end(EndListener listener) {
+  const std::scoped_lock lock{mutex_};
+  end_listener_ = std::move(listener);
+}
+
+void Recorder::waiting(const Diagnosis& diagnosis) {
+  {
+    const std::scoped_lock lock{mutex_};
+    waiting_ = diagnosis;
+    show_progress(context_, diagnosis.holdup ? fmt::format("waiting: {}", diagnosis.holdup->text) : activity_);
+  }
+  // Destructors would wait for the ranks.
+  if (diagnosis.is_final) std::_Exit(static_cast<int>(stop("gave up")));
+}
 
 void Recorder::prepare(const std::function<void()>& set_up) {
   // Without the mutex, so that the watchdog can end a run whose file system hangs.
@@ -229,6 +252,7 @@ ExitCode Recorder::end(const std::optional<std::string>& trouble) {
     context_.notify("error: " + *save_failure_);
     if (exit_code_ == ExitCode::fine) exit_code_ = ExitCode::not_measured;
   }
+  if (end_listener_) end_listener_(trouble, waiting_);
   return *exit_code_;
 }
 

@@ -36,10 +36,15 @@ class Recorder final : public RunObserver {
   /// UsageError if a file of another kind would be lost, and MeasurementError.
   void begin(const DeviceRunners& runners, const Waivers& waivers);
   void add(Finding finding);
+  /// Told once the files are written: why the run has stopped early, if it has, and what its ranks were waiting for.
+  using EndListener = std::function<void(const std::optional<std::string>& trouble, const Diagnosis& cause)>;
+  void on_end(EndListener listener);
 
   void starting(const std::string& activity) override;
   void finished(Result result) override;
   void progressed(const Result& so_far) override;
+  /// A final diagnosis ends the process, as the time limit does.
+  void waiting(const Diagnosis& diagnosis) override;
 
   /// Calls `work`, then writes the files for the last time and presents the results. If `work` throws, the run is
   /// incomplete and the error is reported.
@@ -52,6 +57,7 @@ class Recorder final : public RunObserver {
   void read_counters_again();
   [[nodiscard]] ExitCode judge() const;
   void record_failure_to_start(const std::string& why);
+  ExitCode stop(const std::string& why);
   ExitCode end(const std::optional<std::string>& trouble);
 
   const Context& context_;
@@ -70,6 +76,8 @@ class Recorder final : public RunObserver {
   /// The partial results of running soak tests, by device.
   std::map<std::string, Result> unfinished_soaks_;
   std::string activity_;
+  Diagnosis waiting_;
+  EndListener end_listener_;
   bool begun_ = false;
   bool unsaved_ = false;
   double next_save_seconds_ = 0;

@@ -86,6 +86,7 @@ TEST_F(TracedRun, IsReadByTheTraceCommand) {
 
 TEST_F(TracedRun, WorksForEveryBenchmark) {
   for (const Benchmark& benchmark : benchmarks_for(Rig{}.info())) {
+    if (benchmark.spans_ranks) continue;
     std::string line = "--device host --scratch 16MiB --samples 1 --launches 1 -b " + benchmark.name;
     if (find_axis(benchmark.axes, "size") != nullptr) line += " -a size=64KiB";
     if (benchmark.name == "latency") line += " -a test=idle";
