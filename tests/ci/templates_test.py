@@ -27,11 +27,14 @@ class AcceptanceJobTest(TemplateTest):
         self.environment |= {"SLURM_JOB_ID": "7", "SLURM_JOB_NODELIST": self.host, "SCRATCHMARK_DEVICE": "host"}
 
     def job(self, *options: str) -> Outcome:
-        return self.run_program("bash", TEMPLATES / "accept.sbatch", *BRIEF, *options)
+        return self.run_program(
+            "bash", TEMPLATES / "accept.sbatch", "--scratch", "1MiB", "--duration", "100ms", *options
+        )
 
     def test_a_requeued_job_does_not_pass_on_its_earlier_files(self) -> None:
         self.assertEqual(self.job().returncode, 0)
         self.assertEqual(json.loads((self.folder / "scratchmark-7/fleet.json").read_text())["hosts"], 1)
+        self.assertIn("PASS", (self.folder / f"scratchmark-7/certificates/{self.host}.html").read_text())
         self.environment |= {"SLURM_RESTART_COUNT": "1", "SCRATCHMARK_DEVICE": "all"}
         self.environment |= {"CUDA_VISIBLE_DEVICES": "", "ROCR_VISIBLE_DEVICES": ""}
         self.assertEqual(self.job().returncode, 1)
@@ -42,9 +45,22 @@ class AcceptanceJobTest(TemplateTest):
         self.assertEqual(outcome.returncode, 1)
         self.assertIn("nowhere/more.csv", outcome.stderr)
 
+    def test_says_why_the_links_between_nodes_were_not_tested(self) -> None:
+        self.environment["SLURM_JOB_NUM_NODES"] = "2"
+        self.assertIn("links between the nodes were not tested: collectives run on GPUs", self.job().stderr)
+        self.assertEqual(len(self.calls_of("srun")), 1)
+
+    def test_tests_the_links_among_the_nodes_that_passed(self) -> None:
+        self.environment |= {"SLURM_JOB_NUM_NODES": "4"}
+        self.stand_in("scratchmark", '[ "$1" != fleet ] || echo n2 >scratchmark-7/bad-hosts')
+        self.job()
+        links = self.calls_of("srun")[1]
+        for part in ("--nodes=3", "--exclude=n2", "collective", "--rendezvous"):
+            self.assertIn(part, links)
+
     def test_bad_usage_blames_no_host(self) -> None:
         self.assert_refused(self.job("--prest", "quick"), "--prest")
-        self.assert_refused(self.job("--segments", "1GiB:1MiB"), "scratch")
+        self.assert_refused(self.job("--baseline", "absent.json"), "absent.json")
         self.environment["SCRATCHMARK_MINUTES"] = "1.5"
         self.assert_refused(self.job(), "whole minutes")
         self.assertEqual(self.calls_of("srun") + list(self.folder.glob("scratchmark-7*")), [])

@@ -252,7 +252,7 @@ Html summary_of(const ResultFile& file, std::string_view word) {
   for (const Finding& finding : file.findings) {
     if (finding.is_failed_check()) causes += element("li", finding.text);
   }
-  if (causes.empty()) return marked("p.summary", word, counted(file.devices.size(), "device") + " passed every stage.");
+  if (causes.empty()) return marked("p.summary", word, counted(file.devices.size(), "device") + " passed.");
   return element(fmt::format("ul.summary {}", to_lower(word)).c_str(), causes);
 }
 

@@ -105,7 +105,12 @@ std::string verdict_line(const Acceptance& acceptance, ExitCode code, const std:
     }
   }
   parts.insert(parts.end(), output_errors.begin(), output_errors.end());
-  if (passed != 0) parts.push_back(counted(passed, "device") + " passed every stage");
+  if (passed != 0)
+    parts.push_back(counted(passed, "device") + (std::ranges::any_of(acceptance.devices, lacks_collective_library)
+                                                     ? " passed"
+                                                     : " passed every stage"));
+  if (std::ranges::any_of(acceptance.devices, lacks_collective_library))
+    parts.emplace_back("collectives were not tested, for lack of NCCL or RCCL");
   return fmt::format("{}: {}\n", report::verdict_word(code), printable(join(parts, "; ")));
 }
 

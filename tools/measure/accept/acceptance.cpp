@@ -61,6 +61,7 @@ std::vector<check::Diagnosis> diagnose(const Acceptance& acceptance) {
     const check::DeviceCheck& device = acceptance.node.devices[index];
     const std::string place = check::place_of(device.device);
     check::Diagnosis worst{Health::fine, &device, place + " passed every stage"};
+    if (lacks_collective_library(acceptance.devices[index])) worst.text += " but collectives, which need a library";
     for (const StagePlan& plan : stage_plans()) {
       const auto [health, text] = judge(acceptance, index, plan.stage);
       if (health < worst.health) worst = {health, &device, fmt::format("{}: {} {}", plan.name, place, text)};

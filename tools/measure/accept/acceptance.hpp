@@ -42,6 +42,11 @@ struct Acceptance {
   bool finished = false;
 };
 
+/// It has peers, and NCCL or RCCL is not installed. Its links have then been tested by copies alone.
+inline bool lacks_collective_library(const DeviceStages& device) {
+  return device[Stage::collectives].is_absent && !device[Stage::peer_links].is_absent;
+}
+
 /// The text follows the device's name if the stage did not pass, and else gives its figures.
 check::ProbeVerdict judge(const Acceptance& acceptance, std::size_t device, Stage stage);
 

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <thread>
 
+#include "backends/collective/nccl_library.hpp"
 #include "backends/telemetry/other_users.hpp"
 #include "benchmarks/runner/quick_search.hpp"
 #include "benchmarks/runner/run_cases.hpp"
 #include "benchmarks/runner/selftest/selftest.hpp"
 #include "tools/health/expected_values.hpp"
+#include "tools/measure/accept/node_comparison.hpp"
 #include "tools/measure/check/preparation.hpp"
 #include "tools/measure/run/progress.hpp"
 
@@ -119,11 +121,11 @@ void Acceptor::select_cases_for(std::size_t device, const std::vector<std::size_
   }
   for (const StagePlan& plan : stage_plans()) {
     std::vector<Case>& cases = worker.cases.emplace_back();
-    if (plan.sections.empty() || (plan.stage == Stage::peer_links && siblings.size() < 2)) continue;
+    if (plan.sections.empty() || (plan.needs_peers && siblings.size() < 2)) continue;
     CaseRequest request{.sections = plan.sections};
     const ScratchRequest& scratch = settings_.target.scratch;
-    const std::uint64_t room = scratch.kind == ScratchRequest::Kind::bytes ? scratch.bytes : link_copy_bytes;
-    if (plan.is_on_links) request.axes = {{"size", std::to_string(std::min(room, link_copy_bytes))}};
+    const std::uint64_t room = scratch.kind == ScratchRequest::Kind::bytes ? scratch.bytes / 4 : plan.size;
+    if (plan.size != 0) request.axes = {{"size", std::to_string(std::min(room, plan.size))}};
     cases = cases_for(select_cases(context_.catalogue, request, siblings).cases, worker.device.info);
   }
 }
@@ -208,28 +210,11 @@ void Acceptor::measure(std::size_t device, const StagePlan& plan) {
       if (again) std::this_thread::sleep_for(check::pause_between_readings);
     }
     const std::scoped_lock lock{mutex_};
-    if (state_.devices[device].withdrawn) return;
+    // A rank that left would keep the others waiting.
+    if (state_.devices[device].withdrawn && plan.stage != Stage::collectives) return;
   }
   if (plan.stage == Stage::burn) runner.close();
   update(device, [&](DeviceStages& stages, DeviceCheck& /*record*/) { stages[plan.stage].finished = true; });
-}
-
-void Acceptor::compare_burns() {
-  const std::scoped_lock lock{mutex_};
-  if (settings_.target.waivers.has("power-limit")) return;
-  const auto model = [&](std::size_t device) { return model_of(state_.node.devices[device].device); };
-  for (std::size_t device = 0; device < workers_.size(); ++device) {
-    std::vector<double> rates;
-    for (std::size_t other = 0; other < workers_.size(); ++other) {
-      const StageRecord& burn = state_.devices[other][Stage::burn];
-      if (other == device || !burn.finished || model(other) != model(device)) continue;
-      if (const std::optional<double> rate = burn.probes.front().readings.back().value) rates.push_back(*rate);
-    }
-    const std::optional<Threshold> threshold = neighbours_threshold(std::move(rates));
-    for (Probe& probe : state_.devices[device][Stage::burn].probes) {
-      if (threshold) probe.thresholds.push_back(*threshold);
-    }
-  }
 }
 
 /// A copy to a hung peer would hang this device too. One that was in use from the start is in none of its cases, and is
@@ -246,6 +231,41 @@ std::optional<std::string> Acceptor::lost_peer_of(std::size_t device) const {
   return std::nullopt;
 }
 
+void Acceptor::run_collectives(const std::vector<std::size_t>& devices) {
+  const auto each_record = [&](const std::function<void(StageRecord&)>& change) {
+    const std::scoped_lock lock{mutex_};
+    for (const std::size_t device : devices) change(state_.devices[device][Stage::collectives]);
+  };
+  const DeviceInfo& first = workers_[devices.front()].device.info;
+  try {
+    if (nccl::library_for(first) == nullptr) {
+      const std::string why = why_no_collective_library(first).value_or("");
+      return each_record([&](StageRecord& record) { record = {.remark = why, .is_absent = true}; });
+    }
+  } catch (const MeasurementError& error) {
+    return each_record([&](StageRecord& record) { record.trouble = not_measured(error.what()); });
+  }
+
+  DeviceRunners runners;
+  for (const std::size_t device : devices) runners.push_back(std::move(workers_[device].runner));
+  // It is kept, since a rank that hangs goes on using it.
+  const std::shared_ptr<RankGroup> group = supervisors_.emplace_back(runners).group();
+  for (std::size_t rank = 0; rank < devices.size(); ++rank) workers_[devices[rank]].runner = std::move(runners[rank]);
+  side_by_side(devices, Stage::collectives, [this, devices, group](std::size_t device) {
+    measure(device, plan_of(Stage::collectives));
+    group->local(static_cast<std::size_t>(std::ranges::find(devices, device) - devices.begin())).disconnect();
+  });
+
+  const GroupProgress progress = group->progress();
+  each_record([&](StageRecord& record) {
+    if (record.trouble && record.trouble->health == Health::hung)
+      record.trouble->text += fmt::format(": {}", find_laggards(group->roster(), progress.steps).text);
+    if (!record.trouble && progress.error) record.trouble = not_measured(*progress.error);
+  });
+  const std::scoped_lock lock{mutex_};
+  blame_slow_pairs(state_, devices, context_.catalogue, settings_.target.waivers);
+}
+
 void Acceptor::run_stage(const StagePlan& plan) {
   const Work work = [this, &plan](std::size_t device) {
     if (plan.stage == Stage::selftest) {
@@ -258,20 +278,27 @@ void Acceptor::run_stage(const StagePlan& plan) {
   for (const std::size_t device : remaining()) {
     const std::scoped_lock lock{mutex_};
     StageRecord& record = state_.devices[device][plan.stage];
-    if (const auto lost = plan.stage == Stage::peer_links ? lost_peer_of(device) : std::nullopt) {
+    if (const auto lost = plan.needs_peers ? lost_peer_of(device) : std::nullopt) {
       record.trouble = not_measured(fmt::format("its peer {} takes no part", *lost));
     } else if (plan.stage != Stage::selftest && record.probes.empty()) {
-      record = {.remark = plan.stage == Stage::peer_links ? "no peers" : "no such link", .is_absent = true};
+      record = {.remark = plan.needs_peers ? "no peers" : "no such link", .is_absent = true};
     } else {
       taking_part.push_back(device);
     }
   }
-  if (plan.is_on_links) {
+  if (plan.stage == Stage::collectives) {
+    for (const std::string_view backend : {"cuda", "hip"}) {
+      std::vector<std::size_t> ranks = taking_part;
+      std::erase_if(ranks, [&](std::size_t device) { return workers_[device].device.info.backend != backend; });
+      if (!ranks.empty()) run_collectives(ranks);
+    }
+  } else if (plan.in_turn) {
     for (const std::size_t device : taking_part) side_by_side({device}, plan.stage, work);
   } else {
     side_by_side(taking_part, plan.stage, work);
   }
-  if (plan.stage == Stage::burn) compare_burns();
+  const std::scoped_lock lock{mutex_};
+  if (plan.stage == Stage::burn && !settings_.target.waivers.has("power-limit")) compare_burns(state_);
 }
 
 void Acceptor::read_counters_again() {

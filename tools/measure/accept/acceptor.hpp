@@ -6,6 +6,7 @@
 #include <functional>
 #include <mutex>
 
+#include "benchmarks/runner/rank_supervisor.hpp"
 #include "tools/measure/accept/acceptance.hpp"
 #include "tools/measure/run/device_watch.hpp"
 #include "tools/measure/run/run_options.hpp"
@@ -67,7 +68,7 @@ class Acceptor {
   void run_stage(const StagePlan& plan);
   void test_itself(std::size_t device);
   void measure(std::size_t device, const StagePlan& plan);
-  void compare_burns();
+  void run_collectives(const std::vector<std::size_t>& devices);
 
   const AcceptSettings& settings_;
   const Context& context_;
@@ -76,6 +77,7 @@ class Acceptor {
   std::condition_variable work_ended_;
   Acceptance state_;
   std::deque<Worker> workers_;
+  std::deque<RankSupervisor> supervisors_;
   std::map<std::string, Result> soaks_;
   std::exception_ptr usage_error_;
   std::once_flag counters_read_;

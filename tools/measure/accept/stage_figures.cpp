@@ -46,15 +46,11 @@ std::string against_reference(std::span<const Probe> probes) {
 }
 
 std::string describe_peers(std::span<const Probe> probes) {
-  const auto is_copy = [](const Probe& probe) { return probe.planned.resolved.contains("peer"); };
-  const std::span copies{probes.begin(), std::ranges::find_if_not(probes, is_copy)};
   const auto staged = std::ranges::count_if(
-      copies, [](const Probe& probe) { return probe.readings.back().resolved.get("direct") == Value{false}; });
-  std::string text = fmt::format("{}{}, the slowest {}", counted(copies.size(), "peer"),
-                                 staged == 0 ? "" : fmt::format(" ({} through the host)", staged),
-                                 with_unit(*std::ranges::min_element(copies, {}, value_of)));
-  for (const Probe& collective : probes.subspan(copies.size())) text += ", " + with_unit(collective);
-  return text;
+      probes, [](const Probe& probe) { return probe.readings.back().resolved.get("direct") == Value{false}; });
+  return fmt::format("{}{}, the slowest {}", counted(probes.size(), "peer"),
+                     staged == 0 ? "" : fmt::format(" ({} through the host)", staged),
+                     with_unit(*std::ranges::min_element(probes, {}, value_of)));
 }
 
 std::string describe_burn(const Result& result, const DeviceRecord& device) {

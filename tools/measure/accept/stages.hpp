@@ -9,10 +9,18 @@
 namespace scratchmark::accept {
 
 /// In the order in which they end. The health record spans all of the others.
-enum class Stage : std::uint8_t { selftest, memory, arithmetic, units, host_link, peer_links, memtest, burn, health };
-
-/// Unless --scratch is smaller.
-inline constexpr std::uint64_t link_copy_bytes = 32 * MiB;
+enum class Stage : std::uint8_t {
+  selftest,
+  memory,
+  arithmetic,
+  units,
+  host_link,
+  peer_links,
+  collectives,
+  memtest,
+  burn,
+  health
+};
 
 struct StagePlan {
   Stage stage;
@@ -20,9 +28,12 @@ struct StagePlan {
   std::vector<Section> sections{};
   /// Its figures are held against the expected values or the baseline. Otherwise they only have to be right.
   bool has_floors = false;
-  /// It copies `link_copy_bytes`, and one device at a time, since they share links.
-  bool is_on_links = false;
-  /// It takes long, so a bad reading is not repeated.
+  /// The axis "size" of its cases, unless --scratch leaves no room for that. Zero keeps the axis's default.
+  std::uint64_t size = 0;
+  /// One device at a time, since they share links.
+  bool in_turn = false;
+  bool needs_peers = false;
+  /// It takes long, or all devices, so a bad reading is not repeated.
   bool is_read_once = false;
 };
 

@@ -2,7 +2,9 @@
 #include <map>
 #include <thread>
 
+#include "backends/collective/nccl_library.hpp"
 #include "common/wall_clock.hpp"
+#include "tests/stand_in/rccl/settings.hpp"
 #include "tests/support/made_up_runs.hpp"
 #include "tests/support/run_fixture.hpp"
 #include "tests/support/stand_in_hip.hpp"
@@ -66,8 +68,9 @@ TEST_F(Accept, AHealthyNodePassesEveryStageAndItsFileServesTheOtherCommands) {
   EXPECT_THAT(lines_of(outcome.out),
               ElementsAre(StartsWith("PASS selftest"), StartsWith("PASS memory"), StartsWith("PASS arithmetic"),
                           StartsWith("PASS units"), StartsWith("PASS host-link"), StartsWith("PASS peer-links"),
-                          StartsWith("PASS memtest"), StartsWith("PASS burn"), StartsWith("PASS health"),
-                          "PASS: 2 devices passed every stage"));
+                          StartsWith("NONE collectives"), StartsWith("PASS memtest"), StartsWith("PASS burn"),
+                          StartsWith("PASS health"),
+                          "PASS: 2 devices passed; collectives were not tested, for lack of NCCL or RCCL"));
   EXPECT_THAT(folder.read("a.html"), AllOf(HasSubstr(R"(<div class="stamp pass">PASS)"), HasSubstr("<td>S1</td>"),
                                            HasSubstr("&lt;b&gt;&amp;"), Not(HasSubstr("<b>&"))));
   EXPECT_EQ(run("fleet a.json --expect-devices 2").exit_code, 0);
@@ -158,7 +161,23 @@ TEST_F(Accept, AHungCardFailsAloneAndTheOtherGoesOnWithoutIt) {
   EXPECT_THAT(found["hip:0 selftest"], StartsWith("hung"));
   EXPECT_THAT(found["hip:0 burn"], StartsWith("not-measured"));
   std::erase_if(found, [](const auto& failure) { return failure.first.starts_with("hip:0"); });
-  EXPECT_THAT(found, ElementsAre(Pair("hip:1 peer-links", HasSubstr("its peer hip:0 takes no part"))));
+  EXPECT_THAT(found, ElementsAre(Pair("hip:1 collectives", HasSubstr("its peer hip:0 takes no part")),
+                                 Pair("hip:1 peer-links", HasSubstr("its peer hip:0 takes no part"))));
+}
+
+TEST_F(Accept, WithRcclASlowLinkFailsItsTwoEnds) {
+  const auto node = node_with({}, 4);
+  const TemporaryFolder messages;
+  Environment environment = node->environment();
+  environment.push_back(fmt::format("{}={}", nccl::library_variable, (stand_in_folder() / "rccl").native()));
+  environment.push_back(fmt::format("{}={}", stand_in::rccl_folder_variable, messages.path().native()));
+  environment.push_back(fmt::format("{}=1 3", stand_in::rccl_slow_link_variable));
+  const Outcome outcome = run(command + "--waive expected", environment);
+  EXPECT_EQ(outcome.exit_code, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("PASS    collectives 2 devices"));
+  const auto is_named = HasSubstr("has a slow link");
+  EXPECT_THAT(failures(), ElementsAre(Pair("hip:1 collectives", is_named), Pair("hip:3 collectives", is_named)));
+  EXPECT_EQ(run("fleet a.json").exit_code, 1);
 }
 
 class AcceptAnywhere : public InAFolder {};
