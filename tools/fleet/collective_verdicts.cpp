@@ -125,6 +125,15 @@ FleetEntry entry_for_job(const JobReading& job, const Judgement& judgement, cons
           .subject = hosts + " collectives"};
 }
 
+/// One entry for each subject, however many of its sizes are slow.
+void keep_worst(std::map<std::string, FleetEntry>& worst, FleetEntry entry) {
+  const auto severity = [](const FleetEntry& one) {
+    return std::pair{one.verdict, -std::abs(one.change().value_or(0))};
+  };
+  FleetEntry& kept = worst.try_emplace(entry.subject, entry).first->second;
+  if (severity(entry) < severity(kept)) kept = std::move(entry);
+}
+
 }  // namespace
 
 void judge_ranks(const CardRuns& cards, Fleet& fleet) {
@@ -178,11 +187,7 @@ void compare_jobs(const CardRuns& cards, Fleet& fleet) {
       FleetEntry entry = entry_for_job(job, judgement, peers, fleet.rules.strict);
       std::ranges::find(peers.readings, &figure, &PeerReading::figure)->is_outlier =
           entry.verdict == FleetVerdict::outlier;
-      const auto severity = [](const FleetEntry& one) {
-        return std::pair{one.verdict, -std::abs(one.change().value_or(0))};
-      };
-      FleetEntry& kept = worst.try_emplace(entry.subject, entry).first->second;
-      if (severity(entry) < severity(kept)) kept = std::move(entry);
+      keep_worst(worst, std::move(entry));
     }
     if (fleet.groups.empty() || fleet.groups.back().model != kind.first)
       fleet.groups.push_back({kind.first, jobs.size()});

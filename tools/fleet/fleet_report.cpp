@@ -60,35 +60,46 @@ Reading reading_of(const FleetEntry& entry) {
   return {figure->stored_case, figure->is_ok() ? std::optional{figure->value} : std::nullopt, entry.peers_median};
 }
 
+std::vector<Cell> place_cells(const FleetEntry& entry) {
+  const DeviceRecord* device = entry.link ? entry.link->device : nullptr;
+  if (entry.card != nullptr) device = &entry.card->device;
+  const Cell verdict{to_string(entry.verdict)};
+  if (device == nullptr) return {verdict, text_or_null(entry.host), {}, {}, {}, {}};
+  return {verdict,        text_or_null(entry.host),   {device->id}, {device->properties.get("pci_address")},
+          {device->uuid}, {model_and_source(*device)}};
+}
+
+std::vector<Cell> figure_cells(const FleetEntry& entry, const ShortNames& names) {
+  const auto [stored_case, value, median] = reading_of(entry);
+  const bool is_device = entry.card != nullptr;
+  return {stored_case != nullptr ? name_cell(*stored_case, names) : Cell{},
+          figure_cell(value),
+          figure_cell(median),
+          stored_case != nullptr && value ? Cell{stored_case->metric.unit} : Cell{},
+          percent_cell(entry.change(), true),
+          is_device ? Cell{entry.slow_cases} : Cell{},
+          is_device ? Cell{entry.compared_cases} : Cell{},
+          text_or_null(entry.cause),
+          text_or_null(entry.file)};
+}
+
+std::vector<Cell> link_cells(const std::optional<LinkFault>& link) {
+  if (!link) return std::vector<Cell>(4);
+  return {{to_string(link->blame.suspect)},
+          text_or_null(link->peer_host),
+          text_or_null(link->peer_device),
+          {link->blame.within.slow + link->blame.between.slow}};
+}
+
 Table entries_table(const Fleet& fleet, const ShortNames& names, const std::function<bool(const FleetEntry&)>& wanted) {
   Table table{{"verdict", "host", "device", "pci_address", "uuid", "model", "name", "value", "peers_median", "unit",
                "change_percent", "slow_cases", "compared_cases", "cause", "file", "suspect", "peer_host", "peer_device",
                "slow_pairs"}};
   for (const FleetEntry& entry : fleet.entries) {
     if (!wanted(entry)) continue;
-    const LinkFault* link = entry.link ? &*entry.link : nullptr;
-    const DeviceRecord* device = entry.card ? &entry.card->device : nullptr;
-    if (device == nullptr && link != nullptr) device = link->device;
-    const auto [stored_case, value, median] = reading_of(entry);
-    table.rows.push_back({{to_string(entry.verdict)},
-                          text_or_null(entry.host),
-                          device ? Cell{device->id} : Cell{},
-                          device ? Cell{device->properties.get("pci_address")} : Cell{},
-                          device ? Cell{device->uuid} : Cell{},
-                          device ? Cell{model_and_source(*device)} : Cell{},
-                          stored_case ? name_cell(*stored_case, names) : Cell{},
-                          figure_cell(value),
-                          figure_cell(median),
-                          value ? Cell{stored_case->metric.unit} : Cell{},
-                          percent_cell(entry.change(), true),
-                          entry.card ? Cell{entry.slow_cases} : Cell{},
-                          entry.card ? Cell{entry.compared_cases} : Cell{},
-                          text_or_null(entry.cause),
-                          text_or_null(entry.file),
-                          link ? Cell{to_string(link->blame.suspect)} : Cell{},
-                          link ? text_or_null(link->peer_host) : Cell{},
-                          link ? text_or_null(link->peer_device) : Cell{},
-                          link ? Cell{link->blame.within.slow + link->blame.between.slow} : Cell{}});
+    std::vector<Cell>& row = table.rows.emplace_back();
+    for (const std::vector<Cell>& cells : {place_cells(entry), figure_cells(entry, names), link_cells(entry.link)})
+      row.insert(row.end(), cells.begin(), cells.end());
   }
   return table;
 }
@@ -237,7 +248,7 @@ JunitCase junit_case(const FleetEntry& entry) {
   }
   const auto [stored_case, value, median] = reading_of(entry);
   if (stored_case != nullptr) test.message += ": " + stored_case->name;
-  if (value && median) {
+  if (stored_case != nullptr && value && median) {
     test.message += fmt::format(": {:.6g} {} against a median of {:.6g} ({:+.2f}%)", *value, stored_case->metric.unit,
                                 *median, 100 * entry.change().value_or(0));
   }

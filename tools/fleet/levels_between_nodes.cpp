@@ -125,6 +125,7 @@ std::map<std::uint32_t, double> shares_of_laggards(const std::map<std::uint32_t,
                                                    double min_loss) {
   std::map<std::uint32_t, double> shares;
   std::vector<double> medians;
+  medians.reserve(values.size());
   for (const auto& [key, own] : values) medians.push_back(shares[key] = median(own));
   if (medians.empty()) return shares;
   const double usual = median(medians);

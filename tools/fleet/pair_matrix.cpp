@@ -42,7 +42,7 @@ std::vector<JobResults> jobs_of(const CardRuns& cards, const StoredCase* stored_
   std::map<std::string_view, JobResults> by_id;
   for (const CardRun* card : cards) {
     for (const Figure& figure : card->figures) {
-      if (figure.stored_case != stored_case || !figure.is_ok() || !figure.rank) continue;
+      if (figure.stored_case != stored_case || !figure.is_ok() || figure.rank == nullptr) continue;
       JobResults& job = by_id[figure.rank->job->id];
       job.job = figure.rank->job;
       job.started = std::max<std::string_view>(job.started, card->run.started);
@@ -209,8 +209,8 @@ std::vector<PairMatrix> pair_matrices(const CardRuns& cards) {
   for (const CardRun* card : cards) {
     const Figure* largest = nullptr;
     for (const Figure& figure : card->figures) {
-      const bool has_links =
-          figure.is_ok() && figure.rank && !figure.rank->links.empty() && figure.stored_case->metric.higher_is_better();
+      const bool has_links = figure.is_ok() && figure.rank != nullptr && !figure.rank->links.empty() &&
+                             figure.stored_case->metric.higher_is_better();
       if (has_links && (largest == nullptr || figure.size > largest->size)) largest = &figure;
     }
     if (largest != nullptr) cases.emplace(largest->stored_case->index, largest->stored_case);
