@@ -134,6 +134,20 @@ void keep_worst(std::map<std::string, FleetEntry>& worst, FleetEntry entry) {
   if (severity(entry) < severity(kept)) kept = std::move(entry);
 }
 
+/// Passes the devices whose jobs were compared, and adds the slow jobs that no slow pair explains.
+void conclude(const std::set<std::string>& compared, std::map<std::string, FleetEntry>& worst, Fleet& fleet) {
+  std::set<std::string> explained;
+  for (FleetEntry& entry : fleet.entries) {
+    if (entry.link && entry.link->blame.within.slow != 0) explained.insert(entry.host);
+    if (entry.verdict == FleetVerdict::no_peers && entry.card->is_collective &&
+        compared.contains(place_of(*entry.card)))
+      entry.verdict = FleetVerdict::ok;
+  }
+  for (auto& [subject, entry] : worst) {
+    if (!explained.contains(entry.host)) fleet.entries.push_back(std::move(entry));
+  }
+}
+
 }  // namespace
 
 void judge_ranks(const CardRuns& cards, Fleet& fleet) {
@@ -193,16 +207,7 @@ void compare_jobs(const CardRuns& cards, Fleet& fleet) {
       fleet.groups.push_back({kind.first, jobs.size()});
     fleet.groups.back().cases.push_back(std::move(peers));
   }
-  std::set<std::string> explained;
-  for (FleetEntry& entry : fleet.entries) {
-    if (entry.link && entry.link->blame.within.slow != 0) explained.insert(entry.host);
-    if (entry.verdict == FleetVerdict::no_peers && entry.card->is_collective &&
-        compared.contains(place_of(*entry.card)))
-      entry.verdict = FleetVerdict::ok;
-  }
-  for (auto& [subject, entry] : worst) {
-    if (!explained.contains(entry.host)) fleet.entries.push_back(std::move(entry));
-  }
+  conclude(compared, worst, fleet);
 }
 
 }  // namespace scratchmark

@@ -61,7 +61,8 @@ double rails_under_leaves(GpuPlace first, GpuPlace second) {
 }
 
 double three_tiers(GpuPlace first, GpuPlace second) {
-  return first.host / 4 == second.host / 4 ? 48 : first.host / 8 == second.host / 8 ? 38 : 28;
+  if (first.host / 4 == second.host / 4) return 48;
+  return first.host / 8 == second.host / 8 ? 38 : 28;
 }
 
 double one_adapter(GpuPlace first, GpuPlace second) { return first.slot < 4 && second.slot < 4 ? 23 : 15; }
