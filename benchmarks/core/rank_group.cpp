@@ -24,8 +24,8 @@ LocalRank::Agreement LocalRank::agree(double value, bool is_leaving) {
       connect().reduce(highest, nccl::Reduction::max);
       connect().reduce(sum, nccl::Reduction::sum);
       all = {highest[0], sum[0], highest[1]};
-      if (!(all.leaver >= 0 && all.leaver <= group_.roster_.size()))
-        throw MeasurementError("ncclAllReduce garbled a message between the ranks");
+      const bool is_a_rank = all.leaver >= 0 && all.leaver <= group_.roster_.size();
+      if (!is_a_rank) throw MeasurementError("ncclAllReduce garbled a message between the ranks");
     });
   }
   if (all.leaver >= 1) leaver_ = static_cast<std::uint32_t>(all.leaver) - 1;

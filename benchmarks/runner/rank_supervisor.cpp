@@ -95,7 +95,10 @@ void RankSupervisor::supervise(const std::function<void(std::size_t)>& work, boo
     while (one.wait_for(poll_interval) != std::future_status::ready) update(diagnose(needs_others));
     one.get();
   }
-  if (!needs_others || !group_->progress().error) return update({});
+  if (!needs_others || !group_->progress().error) {
+    update({});
+    return;
+  }
   // The library also fails in the ranks whose peer has died, so the cause is for the whole job to find.
   for (update(diagnose(needs_others)); !latest.is_final; update(diagnose(needs_others)))
     std::this_thread::sleep_for(poll_interval);

@@ -19,7 +19,10 @@ double Rendezvous::highest(double value) {
 }
 
 void Rendezvous::leave() {
-  if (rank_ != nullptr) return rank_->leave();
+  if (rank_ != nullptr) {
+    rank_->leave();
+    return;
+  }
   const std::scoped_lock lock{mutex_};
   --members_;
   finish_round_if_full();

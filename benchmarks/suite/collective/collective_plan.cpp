@@ -54,9 +54,10 @@ CollectivePlan plan_collective(CollectiveTest test, std::uint64_t size, std::uin
   // nccl-tests keeps each rank's share aligned like this.
   constexpr std::uint64_t share_alignment = 16;
   const std::uint64_t bytes = is_shared_out(test) ? round_down(size / ranks, share_alignment) : size;
-  if (bytes < sizeof(float))
+  if (bytes < sizeof(float)) {
     throw Unsupported(
         fmt::format("needs a size of at least {} for {} ranks", format_size(share_alignment * ranks), ranks));
+  }
   // The slots depend on nothing that may differ between ranks, such as their free memory.
   return {test, rank, ranks, bytes / sizeof(float), std::clamp<std::uint64_t>(slot_budget / size, 1, max_slots)};
 }

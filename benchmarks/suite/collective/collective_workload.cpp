@@ -93,11 +93,11 @@ class RankWorkload : public Workload {
     const Address to = from + buffers_.slot_offset(slot);
     const std::uint64_t count = plan().count;
     switch (plan().test) {
-      case CollectiveTest::all_reduce: return communicator.all_reduce(device, to, from, count);
-      case CollectiveTest::all_gather: return communicator.all_gather(device, to, from, count);
-      case CollectiveTest::reduce_scatter: return communicator.reduce_scatter(device, to, from, count);
-      case CollectiveTest::all_to_all: return communicator.all_to_all(device, to, from, count);
-      case CollectiveTest::pairs: return communicator.send_receive(device, to, from, count, peer);
+      case CollectiveTest::all_reduce: communicator.all_reduce(device, to, from, count); break;
+      case CollectiveTest::all_gather: communicator.all_gather(device, to, from, count); break;
+      case CollectiveTest::reduce_scatter: communicator.reduce_scatter(device, to, from, count); break;
+      case CollectiveTest::all_to_all: communicator.all_to_all(device, to, from, count); break;
+      case CollectiveTest::pairs: communicator.send_receive(device, to, from, count, peer); break;
     }
   }
 

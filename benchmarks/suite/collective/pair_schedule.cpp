@@ -47,7 +47,8 @@ std::uint32_t block_size(std::span<const RankPlace> ranks) {
   for (const RankPlace& place : ranks) ++counts[place.host];
   std::uint32_t block = 0;
   for (const auto& [host, count] : counts) block = std::gcd(block, count);
-  if (ranks.size() / block % 2 != 0) block = block % 2 == 0 ? block / 2 : 1;
+  if (block < 2 || block % 2 != 0) return 1;
+  if (ranks.size() / block % 2 != 0) block /= 2;
   return block % 2 == 0 ? block : 1;
 }
 

@@ -76,10 +76,13 @@ SCRATCHMARK_KERNEL_CODE void fill_rank_data(const RankDataArgs& args, const Bloc
 template <class Block>
 SCRATCHMARK_KERNEL_CODE void check_rank_data(const RankDataArgs& args, const Block& block) {
   MismatchCounter mismatches;
+  std::uint64_t checksum = 0;
   args.range.each_element<sizeof(float)>(block, [&](std::uint64_t offset) SCRATCHMARK_INLINED {
-    mismatches.compare(offset, load<std::uint32_t, Hint::none>(args.range.base + offset), args.at(offset));
+    const std::uint32_t expected = args.at(offset);
+    mismatches.compare(offset, load<std::uint32_t, Hint::none>(args.range.base + offset), expected);
+    checksum += expected;
   });
-  mismatches.report(block, args.tally, 0);
+  mismatches.report(block, args.tally, checksum);
 }
 
 }  // namespace scratchmark::kernels

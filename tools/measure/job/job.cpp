@@ -105,15 +105,15 @@ void Job::observe_as_leader(std::size_t process, std::optional<ProcessStatus> st
 /// A file that changes is not a leftover.
 void Job::observe_leader(std::optional<ProcessStatus> status) {
   ObservedProcess& leader = observed_.front();
-  const auto follows = [&](const std::optional<ProcessStatus>& earlier) {
-    return status && earlier && status->token == earlier->token;
-  };
-  if (!members_ && follows(unproven_leader_) && status->beat != unproven_leader_->beat && !follows(leader.status)) {
+  const auto is_proven = [&] { return status && leader.status && status->token == leader.status->token; };
+  const bool has_changed =
+      status && unproven_leader_ && status->token == unproven_leader_->token && status->beat != unproven_leader_->beat;
+  if (status && has_changed && !members_ && !is_proven()) {
     leader = {status};
     const std::scoped_lock lock{mutex_};
     own_.leader = status->token;
   }
-  update(leader, follows(leader.status) ? status : std::nullopt);
+  update(leader, is_proven() ? status : std::nullopt);
   if (status) unproven_leader_ = std::move(status);
 }
 
@@ -144,7 +144,8 @@ void Job::settle_members() {
   std::optional<JobMembers> members;
   if (is_leader()) {
     members.emplace();
-    for (const ObservedProcess& process : observed_) members->processes.push_back(process.status.value());
+    for (const ObservedProcess& process : observed_)
+      members->processes.push_back(process.status.value_or(ProcessStatus{}));
     if (const std::uint32_t ranks = members->roster_for(0).size(); ranks > max_ranks)
       throw MeasurementError(fmt::format("the job has {} ranks, and the limit is {}", ranks, max_ranks));
     members->id = library_->new_id();

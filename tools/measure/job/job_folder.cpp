@@ -52,7 +52,8 @@ int open_folder(const std::filesystem::path& path) {
 
 bool is_private(const Descriptor& folder) {
   struct stat facts{};
-  return fstat(folder.number(), &facts) == 0 && facts.st_uid == geteuid() && (facts.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+  return folder.number() >= 0 && fstat(folder.number(), &facts) == 0 && facts.st_uid == geteuid() &&
+         (facts.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
 int make_folder(const std::filesystem::path& path) {

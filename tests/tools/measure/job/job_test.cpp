@@ -63,7 +63,7 @@ class RanksOfAJob : public WithCollectives {
     EXPECT_EQ(file["run"]["waited_for"], file["run"]["host"]);
   }
 
-  [[nodiscard]] fs::path job_folder() const { return *fs::directory_iterator{folder.path() / "meet"}; }
+  [[nodiscard]] fs::path job_folder() const { return fs::directory_iterator{folder.path() / "meet"}->path(); }
 
   std::deque<Process> processes;
 };
