@@ -52,8 +52,7 @@ int open_folder(const std::filesystem::path& path) {
 
 bool is_private(const Descriptor& folder) {
   struct stat facts{};
-  return folder.number() >= 0 && fstat(folder.number(), &facts) == 0 && facts.st_uid == geteuid() &&
-         (facts.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+  return fstat(folder.number(), &facts) == 0 && facts.st_uid == geteuid() && (facts.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
 int make_folder(const std::filesystem::path& path) {
@@ -97,7 +96,7 @@ void JobFolder::write(const std::string& name, const std::vector<std::string>& l
 
 std::optional<std::vector<std::string>> JobFolder::read(const std::string& name) const {
   const Descriptor folder{open_folder(path_)};
-  if (!is_private(folder)) return std::nullopt;
+  if (folder.number() < 0 || !is_private(folder)) return std::nullopt;
   const Descriptor file{openat(folder.number(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
   std::string text;
   std::array<char, 4096> block{};
@@ -115,7 +114,7 @@ std::optional<std::vector<std::string>> JobFolder::read(const std::string& name)
 
 void JobFolder::remove(const std::string& name) const {
   const Descriptor folder{open_folder(path_)};
-  if (!is_private(folder)) return;
+  if (folder.number() < 0 || !is_private(folder)) return;
   unlinkat(folder.number(), name.c_str(), 0);
   rmdir(path_.c_str());
 }
