@@ -70,7 +70,7 @@ class UnmeasuredGpu final : public Backend, public RunObserver {
     results.clear();
     tried_a_hint = false;
     (together ? run_together : run_in_turn)(runners, cases_from("bandwidth test=copy mode=sequential " + axes, info),
-                                            brief_rules, *this);
+                                            brief_rules, *this, nullptr);
     return results.back().resolved;
   }
 

@@ -41,7 +41,7 @@ class AlwaysTogether : public testing::Test, public RunObserver {
     for (int device = 0; device < 2; ++device)
       runners.push_back(std::make_unique<DeviceRunner>(rig, Target{rig.info()}));
     const Selection selection = select_cases(catalogue, {.benchmarks = {"joint", "plain"}, .together = together}, {});
-    (together ? run_together : run_in_turn)(runners, selection.cases, brief_rules, *this);
+    (together ? run_together : run_in_turn)(runners, selection.cases, brief_rules, *this, nullptr);
   }
 
   Rig rig;
