@@ -20,8 +20,10 @@ accept=(scratchmark accept "${common[@]}" --output "$out/results/{host}.json"
   --certificate "$out/certificates/{host}.html" "$@")
 links=(scratchmark run "${common[@]}" -b collective --test "all-reduce,pairs" --size 128MiB)
 devices=()
-[[ -z ${SLURM_GPUS_PER_NODE-} ]] || devices=(--expect-devices "${SLURM_GPUS_PER_NODE##*:}")
-[[ " $*" == *" --expect-devices"* ]] || accept+=("${devices[@]}")
+if [[ -n ${SLURM_GPUS_PER_NODE-} && " $*" != *" --expect-devices"* ]]; then
+  devices=(--expect-devices "${SLURM_GPUS_PER_NODE##*:}")
+  accept+=("${devices[@]}")
+fi
 
 # One bad node must not end the others' runs: fleet will name it.
 on_nodes() { srun --kill-on-bad-exit=0 --wait=0 --no-kill --time=$((minutes + 2)) --cpu-bind=none "$@"; }

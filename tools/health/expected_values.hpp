@@ -18,7 +18,7 @@ std::optional<Threshold> expected_threshold(const Figure& figure, const DeviceRe
 /// A gross floor for large pinned copies, from the PCIe link that card and slot support. Nullopt if that is unknown.
 std::optional<Threshold> host_link_threshold(const DeviceRecord& device);
 
-/// For a burn, from the rates of the other cards of its model that burned with it. Nullopt if there are none.
+/// From the rates of the other cards of its model in the same run. Nullopt if there are none.
 std::optional<Threshold> neighbours_threshold(std::vector<double> rates);
 
 /// Empty if the product has no table entry.

@@ -112,6 +112,15 @@ std::string_view why_unreliable(Observations runs) {
                                                  : "";
 }
 
+/// Each allocation gets other physical pages. Those decide which lines share a cache's sets, and which requests share
+/// the memory's queues.
+bool depends_on_placement(const Figure& figure, const DeviceRecord& device) {
+  const Traits& traits = figure.stored_case->traits;
+  const std::uint64_t cache = device.properties.get("last_level_cache_bytes").count().value_or(0);
+  const std::uint64_t bytes = figure.footprint.value_or(0);
+  return traits.measures == Measures::loaded_latency || (traits.spans_caches && 2 * bytes > cache && bytes < 2 * cache);
+}
+
 using NoiseOf = double (*)(std::span<const double> values, double within);
 
 Estimate estimate_of(const std::vector<Estimate>& parts, NoiseOf noise_of, bool is_erratic) {
@@ -188,6 +197,7 @@ double erratic_range(const Figure& figure, const DeviceRecord& device) {
   constexpr double bound_by_calls = 0.6;
   constexpr double host_memory = 0.45;
   constexpr double link = 0.3;
+  constexpr double placement = 0.25;
   constexpr double on_chip = 0.08;
   constexpr double short_scope_microseconds = 20;
 
@@ -197,6 +207,7 @@ double erratic_range(const Figure& figure, const DeviceRecord& device) {
   if (device.backend == "host") return host_memory;
   if (traits.scatter == Scatter::link) return link;
   if (traits.scatter == Scatter::power_limit) return 0;
+  if (depends_on_placement(figure, device)) return placement;
   return traits.scatter == Scatter::steady && !figure.has_flag(flag::cached) ? 0 : on_chip;
 }
 

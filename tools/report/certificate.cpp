@@ -252,7 +252,12 @@ Html summary_of(const ResultFile& file, std::string_view word) {
   for (const Finding& finding : file.findings) {
     if (finding.is_failed_check()) causes += element("li", finding.text);
   }
-  if (causes.empty()) return marked("p.summary", word, counted(file.devices.size(), "device") + " passed.");
+  if (causes.empty()) {
+    // The verdict on a device that passed ends with what was not tested.
+    const auto passed = std::ranges::find(file.findings, "check", &Finding::kind);
+    const std::string how = passed == file.findings.end() ? "" : passed->text.substr(passed->text.find(" passed"));
+    return marked("p.summary", word, fmt::format("{}{}.", counted(file.devices.size(), "device"), how));
+  }
   return element(fmt::format("ul.summary {}", to_lower(word)).c_str(), causes);
 }
 

@@ -26,10 +26,15 @@ DeviceInfo peer_of(const Case& chosen, const Target& target) {
   const std::vector<DeviceInfo>& devices = target.siblings;
   const auto ordinal = chosen.number("peer");
   if (devices.size() < 2) throw Unsupported(fmt::format("{} has no peer", target.device.id()));
-  if (!ordinal) return devices[static_cast<std::size_t>(target.device.ordinal + 1) % devices.size()];
-  if (*ordinal >= devices.size())
+  if (!ordinal) {
+    const auto next = std::ranges::upper_bound(devices, target.device.ordinal, {}, &DeviceInfo::ordinal);
+    return next == devices.end() ? devices.front() : *next;
+  }
+  const auto peer =
+      std::ranges::find_if(devices, [&](const DeviceInfo& one) { return std::cmp_equal(one.ordinal, *ordinal); });
+  if (peer == devices.end())
     throw Unsupported(fmt::format("there is no device {}:{}", target.device.backend, *ordinal));
-  return devices[*ordinal];
+  return *peer;
 }
 
 std::vector<DeviceInfo> all_peers_of(const Case& chosen, const Target& target) {

@@ -57,13 +57,15 @@ class AcceptRun {
                                  [this](const check::ExitChild& exit_child) { work(exit_child); });
     } catch (const check::ChildDied& error) {
       // The files hold the stages that had ended, and no pass.
-      context_.out << fmt::format("UNKNOWN: {}\n", error.what());
-      return ExitCode::not_measured;
+      context_.out << fmt::format(
+          "{}{}\n", error.had_found_fault ? "FAIL: a stage failed, and then " : "UNKNOWN: ", error.what());
+      return error.had_found_fault ? ExitCode::bad_verdict : ExitCode::not_measured;
     }
   }
 
  private:
   void work(const check::ExitChild& exit_child) {
+    exit_child_ = &exit_child;
     const auto conclude = [&](const std::function<ExitCode()>& report_verdict) {
       // Never unlocked, so that only one thread reports a verdict.
       output_mutex_.lock();
@@ -101,6 +103,8 @@ class AcceptRun {
     {
       const std::scoped_lock lock{output_mutex_};
       files_.lock();
+      // An earlier pass must not outlive a crash.
+      files_.save(result_file_of(snapshot()), false);
     }
     check::NodeCheck node = acceptor_.so_far().node;
     discovery_deadline_ = clock_.seconds() + settings_.stage_limit_seconds;
@@ -128,7 +132,9 @@ class AcceptRun {
     const std::scoped_lock lock{output_mutex_};
     const Acceptance acceptance = snapshot();
     print_stages(acceptance, stage);
-    files_.save(result_file_of(acceptance), false);
+    const ResultFile file = result_file_of(acceptance);
+    if (exit_code_of(file) == ExitCode::bad_verdict) exit_child_->report_fault();
+    files_.save(file, false);
   }
 
   ExitCode verdict(const std::optional<std::string>& stopped, bool out_of_time) {
@@ -158,6 +164,7 @@ class AcceptRun {
   Acceptor::Listeners listeners_{.progressed = [this](const std::string& text) { show_progress(context_, text); },
                                  .stage_ended = [this](Stage stage) { end_stage(stage); }};
   std::atomic<double> discovery_deadline_ = std::numeric_limits<double>::infinity();
+  const check::ExitChild* exit_child_ = nullptr;
   std::size_t printed_stages_ = 0;
   std::mutex output_mutex_;
 };

@@ -172,6 +172,20 @@ void Acceptor::test_itself(std::size_t device) {
   });
 }
 
+void Acceptor::take_reading(std::size_t device, const StagePlan& plan, std::size_t index) {
+  Worker& worker = workers_[device];
+  SamplingRules rules{.measures_power = false};
+  if (plan.stage == Stage::burn) rules.duration_seconds = settings_.burn_seconds;
+  Result reading = worker.runner->measure(worker.cases[static_cast<std::size_t>(plan.stage)][index], rules);
+  update(device, [&](DeviceStages& stages, DeviceCheck& /*record*/) {
+    // The tests that follow could ruin the job that has arrived.
+    if (reading.has_flag(flag::shared)) stages.withdrawn = stages[plan.stage].trouble = check::in_use();
+    Probe& probe = stages[plan.stage].probes[index];
+    if (probe.is_read_once) probe.readings.clear();
+    probe.readings.push_back(std::move(reading));
+  });
+}
+
 void Acceptor::measure(std::size_t device, const StagePlan& plan) {
   Worker& worker = workers_[device];
   DeviceRunner& runner = *worker.runner;
@@ -184,36 +198,38 @@ void Acceptor::measure(std::size_t device, const StagePlan& plan) {
       });
     }
   }
-  SamplingRules rules{.measures_power = false};
-  if (plan.stage == Stage::burn) rules.duration_seconds = settings_.burn_seconds;
   // A burn that is interrupted keeps its rounds so far.
-  runner.on_soak_round([&](const Result& so_far) {
+  runner.on_soak_round([this, device](const Result& so_far) {
     update(device, [&](DeviceStages& stages, DeviceCheck& /*record*/) {
-      stages[plan.stage].probes.front().readings = {so_far};
+      stages[Stage::burn].probes.front().readings = {so_far};
       soaks_.insert_or_assign(so_far.device, so_far);
       listeners_->progressed(describe_soaks(soaks_));
     });
   });
-
   for (std::size_t index = 0; index < cases.size(); ++index) {
-    for (bool again = true; again;) {
-      again = false;
-      Result reading = runner.measure(cases[index], rules);
-      update(device, [&](DeviceStages& stages, DeviceCheck& record) {
-        // The tests that follow could ruin the job that has arrived.
-        if (reading.has_flag(flag::shared)) stages.withdrawn = stages[plan.stage].trouble = check::in_use();
-        Probe& probe = stages[plan.stage].probes[index];
-        if (probe.is_read_once) probe.readings.clear();
-        probe.readings.push_back(std::move(reading));
-        again = probe.readings.size() == 1 && probe.needs_retry(record.device);
-      });
-      if (again) std::this_thread::sleep_for(check::pause_between_readings);
-    }
+    take_reading(device, plan, index);
     const std::scoped_lock lock{mutex_};
     // A rank that left would keep the others waiting.
     if (state_.devices[device].withdrawn && plan.stage != Stage::collectives) return;
   }
   if (plan.stage == Stage::burn) runner.close();
+  if (plan.is_read_once) finish(device, plan);
+}
+
+void Acceptor::measure_doubtful_again(std::size_t device, const StagePlan& plan) {
+  std::vector<std::size_t> doubtful;
+  update(device, [&](DeviceStages& stages, DeviceCheck& record) {
+    const std::vector<Probe>& probes = stages[plan.stage].probes;
+    for (std::size_t index = 0; index < probes.size(); ++index) {
+      if (probes[index].needs_retry(record.device)) doubtful.push_back(index);
+    }
+  });
+  if (!doubtful.empty()) std::this_thread::sleep_for(check::pause_between_readings);
+  for (const std::size_t index : doubtful) take_reading(device, plan, index);
+  finish(device, plan);
+}
+
+void Acceptor::finish(std::size_t device, const StagePlan& plan) {
   update(device, [&](DeviceStages& stages, DeviceCheck& /*record*/) { stages[plan.stage].finished = true; });
 }
 
@@ -231,7 +247,7 @@ std::optional<std::string> Acceptor::lost_peer_of(std::size_t device) const {
   return std::nullopt;
 }
 
-void Acceptor::run_collectives(const std::vector<std::size_t>& devices) {
+void Acceptor::run_collectives(const std::vector<std::size_t>& devices, const Work& work) {
   const auto each_record = [&](const std::function<void(StageRecord&)>& change) {
     const std::scoped_lock lock{mutex_};
     for (const std::size_t device : devices) change(state_.devices[device][Stage::collectives]);
@@ -251,54 +267,69 @@ void Acceptor::run_collectives(const std::vector<std::size_t>& devices) {
   // It is kept, since a rank that hangs goes on using it.
   const std::shared_ptr<RankGroup> group = supervisors_.emplace_back(runners).group();
   for (std::size_t rank = 0; rank < devices.size(); ++rank) workers_[devices[rank]].runner = std::move(runners[rank]);
-  side_by_side(devices, Stage::collectives, [this, devices, group](std::size_t device) {
-    measure(device, plan_of(Stage::collectives));
+  side_by_side(devices, Stage::collectives, [work, devices, group](std::size_t device) {
+    work(device);
     group->local(static_cast<std::size_t>(std::ranges::find(devices, device) - devices.begin())).disconnect();
   });
 
   const GroupProgress progress = group->progress();
-  each_record([&](StageRecord& record) {
-    if (record.trouble && record.trouble->health == Health::hung)
-      record.trouble->text += fmt::format(": {}", find_laggards(group->roster(), progress.steps).text);
-    if (!record.trouble && progress.error) record.trouble = not_measured(*progress.error);
-  });
+  const std::string holdup = find_laggards(group->roster(), progress.steps).text;
   const std::scoped_lock lock{mutex_};
-  blame_slow_pairs(state_, devices, context_.catalogue, settings_.target.waivers);
+  for (std::size_t rank = 0; rank < devices.size(); ++rank) {
+    DeviceStages& stages = state_.devices[devices[rank]];
+    std::optional<ProbeVerdict>& trouble = stages[Stage::collectives].trouble;
+    if (!trouble && progress.error) trouble = not_measured(*progress.error);
+    // A rank that only waits for another is not at fault, though its thread is lost too.
+    if (workers_[devices[rank]].has_hung && progress.steps[rank] > std::ranges::min(progress.steps))
+      stages.withdrawn = trouble = not_measured(holdup);
+  }
+}
+
+/// Notes why a remaining device takes no part, if it does not.
+bool Acceptor::takes_part(std::size_t device, const StagePlan& plan) {
+  const std::scoped_lock lock{mutex_};
+  StageRecord& record = state_.devices[device][plan.stage];
+  if (const auto lost = plan.needs_peers ? lost_peer_of(device) : std::nullopt) {
+    record.trouble = not_measured(fmt::format("its peer {} takes no part", *lost));
+    return false;
+  }
+  if (record.probes.empty()) record = {.remark = plan.needs_peers ? "no peers" : "no such link", .is_absent = true};
+  return !record.is_absent;
+}
+
+void Acceptor::on_each_device(const StagePlan& plan, const Work& work) {
+  std::vector<std::size_t> together;
+  for (const std::size_t device : remaining()) {
+    if (!takes_part(device, plan)) continue;
+    if (plan.in_turn) {
+      side_by_side({device}, plan.stage, work);
+    } else {
+      together.push_back(device);
+    }
+  }
+  if (plan.stage != Stage::collectives) return side_by_side(together, plan.stage, work);
+  for (const std::string_view backend : {"cuda", "hip"}) {
+    std::vector<std::size_t> ranks = together;
+    std::erase_if(ranks, [&](std::size_t device) { return workers_[device].device.info.backend != backend; });
+    if (!ranks.empty()) run_collectives(ranks, work);
+  }
 }
 
 void Acceptor::run_stage(const StagePlan& plan) {
-  const Work work = [this, &plan](std::size_t device) {
-    if (plan.stage == Stage::selftest) {
-      test_itself(device);
-    } else {
-      measure(device, plan);
-    }
-  };
-  std::vector<std::size_t> taking_part;
-  for (const std::size_t device : remaining()) {
+  if (plan.stage == Stage::selftest)
+    return side_by_side(remaining(), plan.stage, [this](std::size_t device) { test_itself(device); });
+  const Waivers& waivers = settings_.target.waivers;
+  on_each_device(plan, [this, &plan](std::size_t device) { measure(device, plan); });
+  if (plan.is_compared) {
     const std::scoped_lock lock{mutex_};
-    StageRecord& record = state_.devices[device][plan.stage];
-    if (const auto lost = plan.needs_peers ? lost_peer_of(device) : std::nullopt) {
-      record.trouble = not_measured(fmt::format("its peer {} takes no part", *lost));
-    } else if (plan.stage != Stage::selftest && record.probes.empty()) {
-      record = {.remark = plan.needs_peers ? "no peers" : "no such link", .is_absent = true};
-    } else {
-      taking_part.push_back(device);
-    }
+    add_floors_from_neighbours(state_, plan.stage, waivers);
   }
-  if (plan.stage == Stage::collectives) {
-    for (const std::string_view backend : {"cuda", "hip"}) {
-      std::vector<std::size_t> ranks = taking_part;
-      std::erase_if(ranks, [&](std::size_t device) { return workers_[device].device.info.backend != backend; });
-      if (!ranks.empty()) run_collectives(ranks);
-    }
-  } else if (plan.in_turn) {
-    for (const std::size_t device : taking_part) side_by_side({device}, plan.stage, work);
-  } else {
-    side_by_side(taking_part, plan.stage, work);
+  if (!plan.is_read_once)
+    on_each_device(plan, [this, &plan](std::size_t device) { measure_doubtful_again(device, plan); });
+  if (plan.needs_peers) {
+    const std::scoped_lock lock{mutex_};
+    blame_slow_pairs(state_, plan.stage, context_.catalogue, waivers);
   }
-  const std::scoped_lock lock{mutex_};
-  if (plan.stage == Stage::burn && !settings_.target.waivers.has("power-limit")) compare_burns(state_);
 }
 
 void Acceptor::read_counters_again() {

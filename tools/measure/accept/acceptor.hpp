@@ -65,10 +65,15 @@ class Acceptor {
   void open(std::size_t device, const check::Floors& floors);
   /// Call it with the lock.
   [[nodiscard]] std::optional<std::string> lost_peer_of(std::size_t device) const;
+  bool takes_part(std::size_t device, const StagePlan& plan);
+  void on_each_device(const StagePlan& plan, const Work& work);
+  void run_collectives(const std::vector<std::size_t>& devices, const Work& work);
   void run_stage(const StagePlan& plan);
   void test_itself(std::size_t device);
   void measure(std::size_t device, const StagePlan& plan);
-  void run_collectives(const std::vector<std::size_t>& devices);
+  void measure_doubtful_again(std::size_t device, const StagePlan& plan);
+  void take_reading(std::size_t device, const StagePlan& plan, std::size_t index);
+  void finish(std::size_t device, const StagePlan& plan);
 
   const AcceptSettings& settings_;
   const Context& context_;

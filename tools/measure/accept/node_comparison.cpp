@@ -2,49 +2,92 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tools/fleet/link_verdicts.hpp"
 #include "tools/health/expected_values.hpp"
 
 namespace scratchmark::accept {
+namespace {
 
-void compare_burns(Acceptance& acceptance) {
-  const auto model = [&](std::size_t device) { return model_of(acceptance.node.devices[device].device); };
+using check::Probe;
+using check::ProbeVerdict;
+
+/// A device's copies to its peers, in the form of a collective's pairs. Its rank is its place in the node.
+Result as_pairs(const Acceptance& acceptance, std::size_t device) {
+  const std::vector<check::DeviceCheck>& devices = acceptance.node.devices;
+  Result pairs{.name = "pairs",
+               .benchmark = std::string{collective_benchmark_name},
+               .device = devices[device].device.id,
+               .axes = {{"test", "pairs"}},
+               .resolved = {{"job", "copies"}, {"rank", device}, {"ranks", devices.size()}},
+               .metric = metric::bandwidth};
+  for (const Probe& probe : acceptance.devices[device][Stage::peer_links].probes) {
+    if (probe.readings.empty() || !probe.readings.back().value) continue;
+    const std::string peer = probe.planned.resolved.get("peer").to_string();
+    const auto rank = std::ranges::find_if(devices, [&](const auto& one) { return one.device.id == peer; });
+    pairs.value = probe.readings.back().value;
+    pairs.links.push_back(
+        {static_cast<std::uint32_t>(rank - devices.begin()), acceptance.node.run.host, peer, pairs.value.value_or(0)});
+  }
+  return pairs;
+}
+
+ResultFile pairs_of(const Acceptance& acceptance, Stage stage) {
+  ResultFile file{.complete = true, .run = acceptance.node.run};
   for (std::size_t device = 0; device < acceptance.devices.size(); ++device) {
-    std::vector<double> rates;
-    for (std::size_t other = 0; other < acceptance.devices.size(); ++other) {
-      const StageRecord& burn = acceptance.devices[other][Stage::burn];
-      if (other == device || !burn.finished || model(other) != model(device)) continue;
-      if (const std::optional<double> rate = burn.probes.front().readings.back().value) rates.push_back(*rate);
+    file.devices.push_back(acceptance.node.devices[device].device);
+    if (stage == Stage::peer_links) {
+      file.results.push_back(as_pairs(acceptance, device));
+      continue;
     }
-    const std::optional<Threshold> threshold = neighbours_threshold(std::move(rates));
-    for (check::Probe& probe : acceptance.devices[device][Stage::burn].probes) {
-      if (threshold) probe.thresholds.push_back(*threshold);
+    for (const Probe& probe : acceptance.devices[device][stage].probes)
+      file.results.insert(file.results.end(), probe.readings.begin(), probe.readings.end());
+  }
+  std::erase_if(file.results, [](const Result& result) { return result.links.empty(); });
+  return file;
+}
+
+}  // namespace
+
+void add_floors_from_neighbours(Acceptance& acceptance, Stage stage, const Waivers& waivers) {
+  if (waivers.has("power-limit") && stage != Stage::memory) return;
+  const auto record_of = [&](std::size_t device) -> const DeviceRecord& {
+    return acceptance.node.devices[device].device;
+  };
+  for (std::size_t device = 0; device < acceptance.devices.size(); ++device) {
+    // Partitions share their GPU's memory and power, in no fixed ratio.
+    if (!record_of(device).properties.get("partition").is_null()) continue;
+    for (Probe& probe : acceptance.devices[device][stage].probes) {
+      std::vector<double> rates;
+      for (std::size_t other = 0; other < acceptance.devices.size(); ++other) {
+        if (other == device || model_of(record_of(other)) != model_of(record_of(device))) continue;
+        for (const Probe& same : acceptance.devices[other][stage].probes) {
+          const Result* const reading = same.decisive_reading();
+          if (reading != nullptr && reading->name == probe.planned.name && reading->value)
+            rates.push_back(*reading->value);
+        }
+      }
+      if (const auto threshold = neighbours_threshold(std::move(rates))) probe.thresholds.push_back(*threshold);
     }
   }
 }
 
-void blame_slow_pairs(Acceptance& acceptance, std::span<const std::size_t> devices, const Catalogue& catalogue,
-                      const Waivers& waivers) {
-  ResultFile file{.complete = true, .run = acceptance.node.run};
-  for (const std::size_t device : devices) {
-    file.devices.push_back(acceptance.node.devices[device].device);
-    for (const check::Probe& probe : acceptance.devices[device][Stage::collectives].probes)
-      file.results.insert(file.results.end(), probe.readings.begin(), probe.readings.end());
-  }
+void blame_slow_pairs(Acceptance& acceptance, Stage stage, const Catalogue& catalogue, const Waivers& waivers) {
   const AxisSchema schema{catalogue};
   RunSet runs{schema};
   Fleet fleet{{.waivers = waivers}};
-  judge_links(runs.add({}, file), fleet);
+  judge_links(runs.add({}, pairs_of(acceptance, stage)), fleet);
   for (const FleetEntry& entry : fleet.entries) {
-    if (!entry.is_problem()) continue;
     const DeviceRecord* const suspect = entry.link ? entry.link->device : nullptr;
-    for (const std::size_t device : devices) {
+    for (std::size_t device = 0; device < acceptance.devices.size(); ++device) {
       const std::string& id = acceptance.node.devices[device].device.id;
-      std::optional<check::ProbeVerdict>& trouble = acceptance.devices[device][Stage::collectives].trouble;
-      if (trouble || (suspect != nullptr && id != suspect->id && id != entry.link->peer_device)) continue;
-      trouble = entry.verdict == FleetVerdict::undecided
-                    ? check::ProbeVerdict{Health::undecided, fmt::format("cannot be judged: {}", entry.cause)}
-                    : check::ProbeVerdict{Health::slow, fmt::format("has a slow link: {}", entry.cause)};
+      StageRecord& record = acceptance.devices[device][stage];
+      const bool is_named = suspect == nullptr || id == suspect->id || id == entry.link->peer_device;
+      if (!is_named || !record.finished || record.trouble) continue;
+      record.trouble = entry.verdict == FleetVerdict::undecided
+                           ? ProbeVerdict{Health::undecided, fmt::format("cannot be judged: {}", entry.cause)}
+                           : ProbeVerdict{Health::slow, fmt::format("has a slow link: {}", entry.cause)};
     }
   }
 }

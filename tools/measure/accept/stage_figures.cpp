@@ -91,7 +91,8 @@ const Threshold* deciding_threshold(const Probe& probe) {
 std::string describe_figures(Stage stage, const StageRecord& record, const DeviceRecord& device) {
   std::vector<std::string> parts;
   if (!record.probes.empty()) parts.push_back(describe_probes(stage, record.probes, device));
-  if (plan_of(stage).has_floors) parts.push_back(against_reference(record.probes));
+  if (plan_of(stage).has_floors && !(plan_of(stage).needs_peers && record.probes.front().thresholds.empty()))
+    parts.push_back(against_reference(record.probes));
   if (!record.remark.empty()) parts.push_back(record.remark);
   return join(parts, "; ");
 }

@@ -11,8 +11,9 @@ std::span<const StagePlan> stage_plans() {
        .name = "memory",
        .sections = {{"bandwidth", {{"test", "read,write,copy"}, {"mode", "sequential"}}},
                     {"stream", {{"test", "triad"}, {"type", "double"}}}},
-       .has_floors = true},
-      {.stage = arithmetic, .name = "arithmetic", .sections = {{"compute"}}, .has_floors = true},
+       .has_floors = true,
+       .is_compared = true},
+      {.stage = arithmetic, .name = "arithmetic", .sections = {{"compute"}}, .has_floors = true, .is_compared = true},
       {.stage = units, .name = "units", .sections = {{"units"}}},
       {.stage = host_link,
        .name = "host-link",
@@ -35,7 +36,12 @@ std::span<const StagePlan> stage_plans() {
        .needs_peers = true,
        .is_read_once = true},
       {.stage = memtest, .name = "memtest", .sections = {{"memtest"}}, .is_read_once = true},
-      {.stage = burn, .name = "burn", .sections = {{"burn"}}, .has_floors = true, .is_read_once = true},
+      {.stage = burn,
+       .name = "burn",
+       .sections = {{"burn"}},
+       .has_floors = true,
+       .is_compared = true,
+       .is_read_once = true},
       {.stage = health, .name = "health"}};
   return plans;
 }

@@ -28,6 +28,8 @@ struct StagePlan {
   std::vector<Section> sections{};
   /// Its figures are held against the expected values or the baseline. Otherwise they only have to be right.
   bool has_floors = false;
+  /// And against those of the node's other cards.
+  bool is_compared = false;
   /// The axis "size" of its cases, unless --scratch leaves no room for that. Zero keeps the axis's default.
   std::uint64_t size = 0;
   /// One device at a time, since they share links.

@@ -18,14 +18,16 @@
 namespace scratchmark::check {
 namespace {
 
+struct Message {
+  ExitCode code;
+  bool is_final;
+};
+
+bool send(int to_parent, Message message) { return write(to_parent, &message, sizeof message) == sizeof message; }
+
 [[noreturn]] void child_main(int to_parent, const std::function<void(const ExitChild&)>& work) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  work([to_parent](ExitCode code) {
-    // Otherwise a reader of these pipes would wait for the stuck process too.
-    close(STDOUT_FILENO);
-    close(STDERR_FILENO);
-    std::_Exit(write(to_parent, &code, sizeof code) == sizeof code ? static_cast<int>(code) : EXIT_FAILURE);
-  });
+  work(ExitChild{to_parent});
   std::abort();
 }
 
@@ -59,6 +61,7 @@ ExitCode wait_for(pid_t child, int from_child, double limit_seconds, const Block
   // A driver may take some seconds to release the memory of many GPUs.
   constexpr double max_exit_seconds = 30;
   std::optional<ExitCode> code;
+  bool has_fault = false;
   for (const WallClock clock;;) {
     if (const int signal = signals.next(); signal > 0 && signal != SIGCHLD) {
       kill(child, signal);
@@ -67,13 +70,16 @@ ExitCode wait_for(pid_t child, int from_child, double limit_seconds, const Block
     }
     int status = 0;
     const bool ended = waitpid(child, &status, WNOHANG) != 0;
-    if (ExitCode sent{}; read(from_child, &sent, sizeof sent) == sizeof sent) {
-      code = sent;
+    for (Message sent{}; read(from_child, &sent, sizeof sent) == sizeof sent;) {
+      has_fault = has_fault || sent.code == ExitCode::bad_verdict;
+      if (!sent.is_final) continue;
+      code = sent.code;
       limit_seconds = std::min(limit_seconds, clock.seconds() + max_exit_seconds);
     }
     // Until the child has ended, the GPUs are not free for the job that comes next.
     if (code && ended) return *code;
-    if (ended) throw ChildDied(fmt::format("the measuring process was ended by signal {}", WTERMSIG(status)));
+    if (ended)
+      throw ChildDied(fmt::format("the measuring process was ended by signal {}", WTERMSIG(status)), has_fault);
     if (clock.seconds() < limit_seconds + (code ? 0 : grace_seconds)) continue;
     kill(child, SIGKILL);
     if (code) return *code;
@@ -82,6 +88,15 @@ ExitCode wait_for(pid_t child, int from_child, double limit_seconds, const Block
 }
 
 }  // namespace
+
+void ExitChild::operator()(ExitCode code) const {
+  // Otherwise a reader of these pipes would wait for the stuck process too.
+  close(STDOUT_FILENO);
+  close(STDERR_FILENO);
+  std::_Exit(send(to_parent_, {code, true}) ? static_cast<int>(code) : EXIT_FAILURE);
+}
+
+void ExitChild::report_fault() const { send(to_parent_, {ExitCode::bad_verdict, false}); }
 
 ExitCode run_in_child(double limit_seconds, const std::function<void(const ExitChild&)>& work) {
   // If a standard file descriptor were closed, the pipe would reuse its number, and output would be read as the exit

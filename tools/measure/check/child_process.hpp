@@ -1,18 +1,32 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "common/error.hpp"
 
 namespace scratchmark::check {
 
-/// Exits the child process with this code. Any of its threads may call it.
-using ExitChild = std::function<void(ExitCode)>;
+/// The child's line to its parent. Any of its threads may use it.
+class ExitChild {
+ public:
+  explicit ExitChild(int to_parent) : to_parent_{to_parent} {}
+
+  /// Exits the child process with this code.
+  void operator()(ExitCode code) const;
+  /// For ChildDied, in case it never gets to exit.
+  void report_fault() const;
+
+ private:
+  int to_parent_;
+};
 
 /// The child crashed or was killed before it reported an exit code.
 class ChildDied : public MeasurementError {
  public:
-  using MeasurementError::MeasurementError;
+  ChildDied(const std::string& what, bool has_fault) : MeasurementError{what}, had_found_fault{has_fault} {}
+
+  bool had_found_fault;
 };
 
 /// Runs `work` in a child process, and returns the code that it passes to its ExitChild argument, which it must call. A

@@ -10,7 +10,7 @@ namespace scratchmark::check {
 namespace {
 
 ProbeVerdict unfinished(const NodeCheck& node) {
-  const std::string why = node.stopped.value_or("");
+  const std::string why = node.stopped.value_or("the run has not ended");
   if (node.out_of_time) return {Health::hung, "does not answer: " + why};
   return {Health::not_measured, "could not be measured: " + why};
 }

@@ -3,11 +3,13 @@
 #include <thread>
 
 #include "backends/collective/nccl_library.hpp"
+#include "benchmarks/suite/catalogue.hpp"
 #include "common/wall_clock.hpp"
 #include "tests/stand_in/rccl/settings.hpp"
 #include "tests/support/made_up_runs.hpp"
 #include "tests/support/run_fixture.hpp"
 #include "tests/support/stand_in_hip.hpp"
+#include "tools/measure/accept/node_comparison.hpp"
 
 // `accept` on the mock HIP runtime. Each planted fault must fail its own stage, and no stage that does not use the
 // part.
@@ -117,6 +119,13 @@ TEST_F(Accept, ABadPeerLinkAndACardThatFallsBehindInTheBurn) {
                           Pair("hip:1 peer-links", HasSubstr("wrong data in 2 of 2 readings of to hip:0"))));
 }
 
+TEST_F(Accept, ACardBehindTheOthersFailsWithoutExpectedValuesAndOnlyChosenCardsArePeers) {
+  const auto node = node_with({.slow_kernel = "read_linear", .faulty_device = 2}, 4);
+  EXPECT_EQ(accept(*node, "--device hip:2,hip:3").exit_code, 1);
+  EXPECT_THAT(failures(), ElementsAre(Pair("hip:2 memory", HasSubstr("of the node's other cards"))));
+  EXPECT_THAT(folder.read("a.json"), AllOf(HasSubstr(R"("peer":"hip:3")"), Not(HasSubstr("hip:0"))));
+}
+
 TEST_F(Accept, AMemoryTestThatFindsErrorsPutsThemOnTheCertificate) {
   EXPECT_EQ(accept(*node_with({.dropped_kernel = "march_invert"})).exit_code, 1);
   EXPECT_THAT(failures(), ElementsAre(Pair("hip:0 memtest", StartsWith("wrong-data")),
@@ -197,6 +206,25 @@ TEST_F(AcceptAnywhere, AnInterruptedBurnKeepsTheStagesBeforeItAndIsNoPass) {
   EXPECT_THAT(outcome.out, HasSubstr("UNKNOWN: burn: host was not tested to the end: interrupted by SIGINT"));
   EXPECT_EQ(json_in("a.json")["complete"], false);
   EXPECT_EQ(run("fleet a.json").exit_code, 3);
+}
+
+TEST(AcceptedPairs, OneSlowCopyAmongFourGpusFailsItsTwoEnds) {
+  accept::Acceptance acceptance{.node = {made_up_run().run}, .devices = std::vector<accept::DeviceStages>(4)};
+  for (std::size_t device = 0; device < 4; ++device) {
+    acceptance.node.devices.push_back({{fmt::format("cuda:{}", device), "cuda", "GPU"}});
+    accept::StageRecord& record = acceptance.devices[device][accept::Stage::peer_links];
+    record.finished = true;
+    for (std::size_t peer = 0; peer < 4; ++peer) {
+      Result copy = made_up_result("transfer", {{"direction", "peer"}}, device == 3 && peer == 1 ? 40 : 370);
+      copy.resolved.set("peer", fmt::format("cuda:{}", peer));
+      if (peer != device) record.probes.push_back({.planned = copy, .readings = {copy}});
+    }
+  }
+  accept::blame_slow_pairs(acceptance, accept::Stage::peer_links, built_in_benchmarks(), {});
+  for (std::size_t device = 0; device < 4; ++device) {
+    EXPECT_EQ(judge(acceptance, device, accept::Stage::peer_links).health,
+              device % 2 == 1 ? check::Health::slow : check::Health::fine);
+  }
 }
 
 TEST_F(AcceptAnywhere, NoGpuIsNoPassAndMissingOnesFail) {

@@ -26,5 +26,14 @@ TEST(ChildProcess, OneThatIsStuckIsNotWaitedFor) {
               ThrowsMessage<MeasurementError>(HasSubstr("no verdict in time")));
 }
 
+TEST(ChildProcess, AFaultThatItReportedOutlivesItsDeath) {
+  const auto die_after_a_fault = [](const ExitChild& exit_child) {
+    exit_child.report_fault();
+    kill(getpid(), SIGKILL);
+  };
+  EXPECT_THAT([&] { run_in_child(1000, die_after_a_fault); },
+              testing::Throws<ChildDied>(testing::Field(&ChildDied::had_found_fault, true)));
+}
+
 }  // namespace
 }  // namespace scratchmark::check
