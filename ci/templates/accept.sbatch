@@ -45,7 +45,9 @@ judge >/dev/null 2>&1
 bad=$(cat "$out/bad-hosts" 2>/dev/null)
 good=$((${SLURM_JOB_NUM_NODES:-1} - $(tr ',' '\n' <<<"$bad" | grep -c .)))
 if ((good > 1)); then
-  if why=$("${links[@]}" --dry-run 2>&1 | grep -m 1 -o 'skipped: .*'); then
+  # As one of two processes, since a node may have only one GPU.
+  if why=$(PMI_RANK=0 PMI_SIZE=2 SCRATCHMARK_JOB=trial "${links[@]}" --rendezvous "$out" --dry-run 2>&1 |
+    grep -m 1 -o 'skipped: .*'); then
     echo "The links between the nodes were not tested: ${why#skipped: }" >&2
   else
     on_nodes --nodes="$good" --ntasks="$good" ${bad:+--exclude="$bad"} --output="$out/%N-links.log" \

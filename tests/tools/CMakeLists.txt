@@ -22,3 +22,9 @@ set_property(SOURCE results/released_test.cpp results/json_outputs_test.cpp repo
              PROPERTY COMPILE_DEFINITIONS SCRATCHMARK_RELEASED="${PROJECT_SOURCE_DIR}/tests/released")
 set_property(SOURCE measure/nightly/nightly_test.cpp PROPERTY COMPILE_DEFINITIONS
              SCRATCHMARK_NIGHTLY="${PROJECT_SOURCE_DIR}/ci/nightly")
+
+add_executable(scratchmark-brief measure/accept/brief_main.cpp)
+target_link_libraries(scratchmark-brief PRIVATE scratchmark_commands)
+add_dependencies(measure_tests scratchmark-brief)
+set_property(SOURCE measure/accept/accept_command_test.cpp PROPERTY COMPILE_DEFINITIONS
+             SCRATCHMARK_BRIEF_EXECUTABLE="$<TARGET_FILE:scratchmark-brief>")

@@ -99,6 +99,8 @@ TEST_F(AmdgpuFiles, GiveTheSettingsWithTheLinkToTheSlot) {
   write_gpu("vbios_version", "113-D65201-042\n");
   write_gpu("ras/umc_err_count", "ue: 0\nce: 0\n");
   write_sensor("power1_cap", "560000000\n");
+  write_sensor("temp2_emergency", "110000\n");
+  write_sensor("temp3_emergency", "105000\n");
   write_gpu("current_link_speed", "16.0 GT/s PCIe\n");
   write_gpu("current_link_width", "16\n");
   write_port("current_link_speed", "2.5 GT/s PCIe\n");
@@ -116,6 +118,8 @@ TEST_F(AmdgpuFiles, GiveTheSettingsWithTheLinkToTheSlot) {
                                                   {"ecc", true},
                                                   {"partition", "CPX/NPS4"},
                                                   {"power_limit_watts", 560.0},
+                                                  {"shutdown_celsius", 110.0},
+                                                  {"memory_shutdown_celsius", 105.0},
                                                   {"pcie_generation", 1},
                                                   {"pcie_generation_max", 5},
                                                   {"pcie_generation_slot", 4},

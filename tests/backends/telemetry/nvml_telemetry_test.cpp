@@ -41,6 +41,8 @@ TEST(NvmlTelemetry, GivesTheSettings) {
                                                                           {"ecc", true},
                                                                           {"partition", {}},
                                                                           {"power_limit_watts", 700.0},
+                                                                          {"shutdown_celsius", 95.0},
+                                                                          {"memory_shutdown_celsius", {}},
                                                                           {"pcie_generation", 4},
                                                                           {"pcie_generation_max", 5},
                                                                           {"pcie_generation_slot", {}},

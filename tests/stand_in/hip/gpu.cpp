@@ -1,7 +1,6 @@
 #include "tests/stand_in/hip/gpu.hpp"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <limits>
@@ -90,7 +89,7 @@ void Gpu::launch(hip::Stream stream, hip::Function function, std::uint32_t block
                       faults().wrong_unit,
                       faults().slow_unit};
   timeline_.queue(stream, [this, kernel = metadata, copied, launch] {
-    while (is_named(kernel, faults().hung_kernel)) pause();
+    while (is_named(kernel, faults().hung_kernel)) yield_runtime();
     const LaunchCost cost =
         is_named(kernel, faults().dropped_kernel) ? LaunchCost{} : execute(kernel.name, copied, launch);
     // So slow that a sample needs no more than one pass, which is all that can be simulated in good time.

@@ -41,8 +41,9 @@ class Gpu {
   void launch(hip::Stream stream, hip::Function function, std::uint32_t blocks, std::uint32_t threads,
               void** arguments);
 
- private:
   [[nodiscard]] const Settings& faults() const;
+
+ private:
   struct Module {
     CodeObject code;
     /// The caller's image must stay as it was, because the real runtime goes on reading it.

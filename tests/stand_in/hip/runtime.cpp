@@ -80,7 +80,12 @@ Gpu& Runtime::current() {
 }
 
 void Runtime::drain_all() {
-  for (Gpu& gpu : gpus_) gpu.timeline().drain();
+  const auto selected = selected_.find(std::this_thread::get_id());
+  for (Gpu& gpu : gpus_) {
+    // Only its own thread waits for a GPU that is set to hang.
+    const bool is_own = selected != selected_.end() && selected->second == &gpu;
+    if (is_own || gpu.faults().hung_kernel.empty()) gpu.timeline().drain();
+  }
 }
 
 void Runtime::enter(const char* name) {

@@ -124,7 +124,7 @@ void Acceptor::select_cases_for(std::size_t device, const std::vector<std::size_
     if (plan.sections.empty() || (plan.needs_peers && siblings.size() < 2)) continue;
     CaseRequest request{.sections = plan.sections};
     const ScratchRequest& scratch = settings_.target.scratch;
-    const std::uint64_t room = scratch.kind == ScratchRequest::Kind::bytes ? scratch.bytes / 4 : plan.size;
+    const std::uint64_t room = scratch.kind == ScratchRequest::Kind::bytes ? scratch.bytes / plan.buffers : plan.size;
     if (plan.size != 0) request.axes = {{"size", std::to_string(std::min(room, plan.size))}};
     cases = cases_for(select_cases(context_.catalogue, request, siblings).cases, worker.device.info);
   }

@@ -33,6 +33,7 @@ std::span<const StagePlan> stage_plans() {
        .sections = {{"collective", {{"test", "all-reduce,pairs"}}}},
        .has_floors = true,
        .size = 128 * MiB,
+       .buffers = 256,
        .needs_peers = true,
        .is_read_once = true},
       {.stage = memtest, .name = "memtest", .sections = {{"memtest"}}, .is_read_once = true},

@@ -32,6 +32,8 @@ struct StagePlan {
   bool is_compared = false;
   /// The axis "size" of its cases, unless --scratch leaves no room for that. Zero keeps the axis's default.
   std::uint64_t size = 0;
+  /// A case needs at most so many times its size.
+  std::uint64_t buffers = 1;
   /// One device at a time, since they share links.
   bool in_turn = false;
   bool needs_peers = false;

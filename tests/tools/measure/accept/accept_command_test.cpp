@@ -44,8 +44,15 @@ class Accept : public InAFolder {
     return node;
   }
 
+  [[nodiscard]] Outcome accept(const Environment& environment, const std::string& options) const {
+    const std::string burn = options.find("--duration") == std::string::npos ? "--duration 100ms" : "";
+    Arguments command = words(fmt::format("accept --scratch 256KiB -o a.json {} {}", burn, options));
+    command.insert(command.begin(), SCRATCHMARK_BRIEF_EXECUTABLE);
+    return Process{command, folder.path(), environment}.wait();
+  }
+
   [[nodiscard]] Outcome accept(const AmdNode& node, const std::string& options = "") const {
-    return run(command + "--waive expected " + options, node.environment());
+    return accept(node.environment(), fmt::format("--waive expected {}", options));
   }
 
   [[nodiscard]] Failures failures() const {
@@ -59,8 +66,6 @@ class Accept : public InAFolder {
     }
     return found;
   }
-
-  static inline const std::string command = "accept --scratch 256KiB --duration 100ms -o a.json ";
 };
 
 TEST_F(Accept, AHealthyNodePassesEveryStageAndItsFileServesTheOtherCommands) {
@@ -92,7 +97,7 @@ TEST_F(Accept, MemoryBelowTheExpectedValueAndASlowHostLink) {
   const auto node = node_with({});
   node->write_device_file(0, "max_link_speed", "32.0 GT/s PCIe\n");
   node->write_device_file(0, "max_link_width", "16\n");
-  EXPECT_EQ(run(command, node->environment()).exit_code, 1);
+  EXPECT_EQ(accept(node->environment(), "").exit_code, 1);
   EXPECT_THAT(failures(), ElementsAre(Pair("hip:0 host-link", HasSubstr("floor under the 63 of the PCIe link's rate")),
                                       Pair("hip:0 memory", HasSubstr("of the expected value"))));
   EXPECT_THAT(folder.read("a.html"), AllOf(HasSubstr("stamp fail"), HasSubstr("serial number S0")));
@@ -161,10 +166,10 @@ TEST_F(Accept, ACardInUseIsNotOpened) {
 
 TEST_F(Accept, AHungCardFailsAloneAndTheOtherGoesOnWithoutIt) {
   const auto node = node_with({.hung_kernel = "fill", .faulty_device = 0}, 2);
-  // The self-test is the longest stage here, and its time depends on the build.
+  // How long a healthy stage takes depends on the build.
   const WallClock clock;
-  ASSERT_EQ(run("selftest --device hip:1", node->environment()).exit_code, 0);
-  const Outcome outcome = accept(*node, fmt::format("--stage-limit {:.0f}s", 5 + (4 * clock.seconds())));
+  ASSERT_EQ(accept(*node, "--device hip:1").exit_code, 0);
+  const Outcome outcome = accept(*node, fmt::format("--stage-limit {:.0f}s", 2 + (3 * clock.seconds())));
   EXPECT_EQ(outcome.exit_code, 1);
   Failures found = failures();
   EXPECT_THAT(found["hip:0 selftest"], StartsWith("hung"));
@@ -181,7 +186,7 @@ TEST_F(Accept, WithRcclASlowLinkFailsItsTwoEnds) {
   environment.push_back(fmt::format("{}={}", nccl::library_variable, (stand_in_folder() / "rccl").native()));
   environment.push_back(fmt::format("{}={}", stand_in::rccl_folder_variable, messages.path().native()));
   environment.push_back(fmt::format("{}=1 3", stand_in::rccl_slow_link_variable));
-  const Outcome outcome = run(command + "--waive expected", environment);
+  const Outcome outcome = accept(environment, "--waive expected");
   EXPECT_EQ(outcome.exit_code, 1);
   EXPECT_THAT(outcome.out, HasSubstr("PASS    collectives 2 devices"));
   const auto is_named = HasSubstr("has a slow link");

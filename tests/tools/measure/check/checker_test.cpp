@@ -113,7 +113,7 @@ TEST(Checker, ADeviceThatIsSlowOncePassesAndBothReadingsAreKept) {
 
 TEST(Checker, OnlyTheDeviceThatIsSlowTwiceFails) {
   const NodeCheck node = ScriptedNode{{{}, {.is_slow = [](int) { return true; }}, {}}}.check();
-  EXPECT_EQ(summary_of(node), "test:1 is slow: copy gave 0.1 and 0.1 GB/s, below the 0.2 of --min; 2 devices fine");
+  EXPECT_EQ(summary_of(node), "test:1 is slow: copy gave 0.105 and 0.105 GB/s, below the 0.2 of --min; 2 devices fine");
   EXPECT_EQ(exit_code_of(result_file_of(node)), ExitCode::bad_verdict);
 }
 

@@ -26,7 +26,7 @@ class SeveralDevices : public InAFolder {
 };
 
 TEST_F(SeveralDevices, GetTheMatrixOfPeers) {
-  const Json file = results_of(three + "-b transfer -R peer --engine copy --size 64KiB", node.environment());
+  const Json file = results_of(three + "-b transfer --direction peer --engine copy --size 64KiB", node.environment());
   EXPECT_THAT(routes_of(file), ElementsAre("hip:0>hip:1 ok", "hip:0>hip:2 ok", "hip:1>hip:0 ok", "hip:1>hip:2 ok",
                                            "hip:2>hip:0 ok", "hip:2>hip:1 ok"));
   EXPECT_EQ(file["results"][0]["bytes_read"], 65536);
