@@ -171,16 +171,16 @@ std::vector<FigureRow> figure_rows(const ResultFile& file, std::span<const Devic
   return rows;
 }
 
-/// A range, if the devices' references differ.
+/// A range, if the devices' numbers differ by over 2%.
 std::string range_of(const FigureRow& row, const std::function<std::optional<double>(const Result&)>& number_of) {
   std::set<double> numbers;
   for (const Result* result : row.results) {
     if (const auto number = result == nullptr ? std::nullopt : number_of(*result)) numbers.insert(*number);
   }
   if (numbers.empty()) return "none";
-  const std::string lowest = figure_text(*numbers.begin());
   const std::string highest = figure_text(*numbers.rbegin());
-  return lowest == highest ? lowest : fmt::format("{}–{}", lowest, highest);
+  return *numbers.begin() > 0.98 * *numbers.rbegin() ? highest
+                                                     : fmt::format("{}–{}", figure_text(*numbers.begin()), highest);
 }
 
 Html figures_of(const ResultFile& file, std::span<const DeviceRecord> devices) {
@@ -202,7 +202,8 @@ Html figures_of(const ResultFile& file, std::span<const DeviceRecord> devices) {
     }
     body += element("tr", cells);
   }
-  return body.empty() ? body : element("table", element("thead", element("tr", heading)) + element("tbody", body));
+  return body.empty() ? body
+                      : element("table.figures", element("thead", element("tr", heading)) + element("tbody", body));
 }
 
 Html references_of(const ResultFile& file) {

@@ -83,7 +83,8 @@ Html fault_evidence(const ResultFile& file) {
     if (finding.kind != "check" || !is_fault || device == nullptr) continue;
     const Value& serial = device->properties.get("serial_number");
     Html items;
-    for (const std::string& line : evidence_on(file, *device)) items += element("li", line);
+    for (const std::string& line : evidence_on(file, *device))
+      items += element(line.starts_with(' ') ? "li.continued" : "li", line);
     evidence += element("h3", fmt::format("{}, {}{}", device->id, device->name,
                                           serial.is_null() ? "" : ", serial number " + serial.to_string())) +
                 element("ul", items);

@@ -7,7 +7,8 @@ namespace scratchmark::report {
 /// Follows the report's style sheet, whose charts and tables it keeps.
 inline constexpr std::string_view certificate_style = R"css(
 @page { margin: 12mm 14mm; }
-body { font-size: 12px; line-height: 1.35; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
+body { font-size: 12px; line-height: 1.35; font-variant-ligatures: none;
+       print-color-adjust: exact; -webkit-print-color-adjust: exact; }
 main { display: block; max-width: 820px; margin: 24px auto; padding: 32px 40px; background: #fff; border: 1px solid #dfe3ea; }
 header { display: flex; justify-content: space-between; align-items: center; gap: 16px; }
 h1 { font-size: 24px; }
@@ -19,6 +20,7 @@ table { font-size: 11px; }
 th, td { padding: 2px 10px 2px 0; }
 tr { break-inside: avoid; }
 .scroll { overflow: visible; }
+.continued { list-style: none; }
 .note { font-size: 10.5px; }
 .pass { color: #0b7a66; }
 .fail { color: #c0341a; }
@@ -31,7 +33,7 @@ td.word, td.fail { font-weight: 700; white-space: nowrap; }
 .identity td:nth-child(-n + 2), .identity th { white-space: nowrap; }
 .identity td, code { font-family: ui-monospace, "DejaVu Sans Mono", monospace; font-size: 10px; }
 .pair { display: grid; grid-template-columns: 11fr 9fr; gap: 24px; }
-.pair td { white-space: nowrap; }
+.figures td { padding-right: 6px; white-space: nowrap; }
 .charts { max-width: 560px; break-inside: avoid; }
 .pair svg text { font-size: 15px; }
 .signature { display: grid; grid-template-columns: 2fr 2fr 1fr; gap: 24px; margin-top: 34px; break-inside: avoid; }

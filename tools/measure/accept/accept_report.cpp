@@ -18,7 +18,7 @@ Fields details_of(Health health, const Acceptance& acceptance) {
 Result result_of(const check::Probe& probe, const StagePlan& plan) {
   Result result = check::result_of(probe, {});
   result.resolved.set("stage", plan.name);
-  if (const Threshold* const threshold = deciding_threshold(probe)) {
+  if (const Threshold* const threshold = reference_of(probe)) {
     result.secondary_metrics.set("reference", threshold->median.value);
     result.resolved.set("reference", threshold->source);
   }

@@ -36,7 +36,7 @@ std::string list_of(std::span<const Probe> probes) {
 std::string against_reference(std::span<const Probe> probes) {
   std::optional<std::pair<double, std::string_view>> lowest;
   for (const Probe& probe : probes) {
-    const Threshold* const threshold = deciding_threshold(probe);
+    const Threshold* const threshold = reference_of(probe);
     if (threshold == nullptr) continue;
     const std::pair share{value_of(probe) / threshold->median.value, threshold->source};
     lowest = std::min(lowest.value_or(share), share);
@@ -82,11 +82,6 @@ std::string describe_probes(Stage stage, std::span<const Probe> probes, const De
 }
 
 }  // namespace
-
-const Threshold* deciding_threshold(const Probe& probe) {
-  const auto floor = [](const Threshold& threshold) { return threshold.median.value * (1 - threshold.max_drop); };
-  return probe.thresholds.empty() ? nullptr : &*std::ranges::max_element(probe.thresholds, {}, floor);
-}
 
 std::string describe_figures(Stage stage, const StageRecord& record, const DeviceRecord& device) {
   std::vector<std::string> parts;
