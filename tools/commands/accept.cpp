@@ -18,7 +18,8 @@ Command accept_command() {
             {"device", 'd', "DEVICES",
              "all (the default), gpu, local-rank, cuda:N, hip:N, gpu:N, a UUID, or a list; the host only by that name"},
             {"output", 'o', "FILE",
-             "write .json, .xml (JUnit), .prom or another format of run. Takes {host}, {time} and {job}. May repeat. "
+             "write .json, .xml (JUnit), .prom or another format of run. Takes {host}, {time}, {rank} and {job}. May "
+             "repeat. "
              "'none' writes no file",
              true},
             {"certificate", 0, "FILE", "the HTML page, or 'none'; by default beside the result file"},

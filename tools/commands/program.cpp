@@ -25,7 +25,7 @@ void print_version(std::ostream& out) {
 void print_overview(std::ostream& out, const std::vector<Command>& commands) {
   std::string text =
       "Usage: scratchmark [COMMAND] [OPTION]...\n"
-      "Measures and verifies the memory of NVIDIA GPUs, AMD GPUs and the host.\n\nCommands:\n";
+      "Measures and verifies NVIDIA GPUs, AMD GPUs and the host.\n\nCommands:\n";
   for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
   text +=
       "\nThe default command is run. Each command has its own --help, and --version names the build.\n"

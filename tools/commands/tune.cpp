@@ -134,7 +134,9 @@ ExitCode tune(const Options& options, const Context& context) {
 }  // namespace
 
 Command tune_command(const Catalogue& catalogue) {
-  std::vector<Option> axes = axis_options(catalogue);
+  Catalogue tunable = catalogue;
+  std::erase_if(tunable, [](const Benchmark& benchmark) { return !benchmark.tunable; });
+  std::vector<Option> axes = axis_options(tunable);
   std::vector<std::string> useful{"threads", "unroll", "hint"};
   for (const Benchmark& benchmark : catalogue) {
     if (benchmark.tunable)
