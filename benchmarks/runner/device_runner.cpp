@@ -232,7 +232,9 @@ PacedRound DeviceRunner::soak(Sampler& sampler, double duration, Result& result,
                               const std::function<void(const PacedRound&)>& after_round) {
   constexpr double min_rounds = 10;
   constexpr double max_rounds = 1000;
-  const double round_seconds = std::max(duration / max_rounds, std::min(1.0, duration / min_rounds));
+  // An interrupted round is lost, so a long test of memory does not lengthen its rounds.
+  const double least = result.traits && result.traits->measures == Measures::memory_test ? 0 : duration / max_rounds;
+  const double round_seconds = std::max(least, std::min(1.0, duration / min_rounds));
   PacedRound paced;
   Round& whole = paced.round;
   std::optional<Round> first;

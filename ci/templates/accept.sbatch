@@ -44,16 +44,23 @@ compgen -G "$out/results/*.json" >/dev/null || tail --quiet --lines=1 "$out"/*.l
 judge >/dev/null 2>&1
 bad=$(cat "$out/bad-hosts" 2>/dev/null)
 good=$((${SLURM_JOB_NUM_NODES:-1} - $(tr ',' '\n' <<<"$bad" | grep -c .)))
+untested=false
 if ((good > 1)); then
   # As one of two processes, since a node may have only one GPU.
   if why=$(PMI_RANK=0 PMI_SIZE=2 SCRATCHMARK_JOB=trial "${links[@]}" --rendezvous "$out" --dry-run 2>&1 |
     grep -m 1 -o 'skipped: .*'); then
     echo "The links between the nodes were not tested: ${why#skipped: }" >&2
+    [[ $why == *"was not found"* ]] || untested=true
   else
     on_nodes --nodes="$good" --ntasks="$good" ${bad:+--exclude="$bad"} --output="$out/%N-links.log" \
       "${links[@]}" --rendezvous "$out/rendezvous" --output "$out/results/{host}-links.json"
+    if ! compgen -G "$out/results/*-links*.json" >/dev/null; then
+      echo "The links between the nodes were not tested: see $out/*-links.log" >&2
+      untested=true
+    fi
   fi
 fi
 
 scratchmark report "$out/results" --output "$out/report.html"
-judge --output "$out/fleet.xml" --output "$out/fleet.json"
+judge --output "$out/fleet.xml" --output "$out/fleet.json" || exit
+if $untested; then exit 3; fi

@@ -47,13 +47,15 @@ class AcceptanceJobTest(TemplateTest):
 
     def test_says_why_the_links_between_nodes_were_not_tested(self) -> None:
         self.environment["SLURM_JOB_NUM_NODES"] = "2"
-        self.assertIn("links between the nodes were not tested: collectives run on GPUs", self.job().stderr)
+        outcome = self.job()
+        self.assertIn("links between the nodes were not tested: collectives run on GPUs", outcome.stderr)
+        self.assertEqual(outcome.returncode, 3)
         self.assertEqual(len(self.calls_of("srun")), 1)
 
     def test_tests_the_links_among_the_nodes_that_passed(self) -> None:
         self.environment |= {"SLURM_JOB_NUM_NODES": "4"}
         self.stand_in("scratchmark", '[ "$1" != fleet ] || echo n2 >scratchmark-7/bad-hosts')
-        self.job()
+        self.assertEqual(self.job().returncode, 3, "its second step wrote no file")
         links = self.calls_of("srun")[1]
         for part in ("--nodes=3", "--exclude=n2", "collective", "--rendezvous"):
             self.assertIn(part, links)

@@ -30,6 +30,28 @@ HostSet add_absent_ranks(Fleet& fleet) {
   return hosts;
 }
 
+/// For the tests without pairs, whose results do not say where the other ranks were. A lost file may hold wrong data.
+void add_incomplete_jobs(const CardRuns& cards, Fleet& fleet) {
+  std::map<const CollectiveJob*, std::set<std::uint64_t>> ranks;
+  std::map<std::string, std::pair<std::string_view, const CollectiveJob*>> latest_of_host;
+  for (const CardRun* card : cards) {
+    for (const Figure& figure : card->figures) {
+      if (figure.rank == nullptr) continue;
+      ranks[figure.rank->job].insert(figure.rank->rank);
+      auto& latest = latest_of_host[to_lower(card->run.host)];
+      if (card->run.started >= latest.first) latest = {card->run.started, figure.rank->job};
+    }
+  }
+  for (const auto& [host, latest] : latest_of_host) {
+    const CollectiveJob* const job = latest.second;
+    const auto present = ranks.extract(job);
+    if (present.empty() || !job->peers.empty() || present.mapped().size() >= job->ranks) continue;
+    add_skipped(fleet, "", fmt::format("job {}", job->id),
+                fmt::format("no file has the results of {} in a job of {}",
+                            counted(job->ranks - present.mapped().size(), "rank"), job->ranks));
+  }
+}
+
 std::string_view start_of_job(const Node& node) {
   std::vector<const RunRecord*> records(node.runs.size());
   std::ranges::transform(node.runs, records.begin(), [](const NodeRun* run) { return &run->run; });
@@ -40,6 +62,7 @@ std::string_view start_of_job(const Node& node) {
 
 void check_coverage(const Nodes& nodes, const CardRuns& cards, EarlierJobs earlier_jobs, Fleet& fleet) {
   const HostSet absent = add_absent_ranks(fleet);
+  add_incomplete_jobs(cards, fleet);
   std::map<std::string, std::string_view> latest_collective;
   HostSet ordinary;
   for (const CardRun* card : cards) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 
 #include "common/text.hpp"
@@ -40,11 +41,28 @@ FleetEntry entry_for_ranks(std::span<const Evidence> reports, const std::string&
           .subject = subject};
 }
 
+/// Its command without the options that a second try would change.
+std::string work_of(const CardRun& card) {
+  constexpr auto incidental =
+      std::to_array<std::string_view>({"-o", "--output", "--time-limit", "--rank-timeout", "--rendezvous", "--label"});
+  const std::vector<std::string>& command = card.run.command;
+  std::vector<std::string> words;
+  for (std::size_t index = 0; index < command.size(); ++index) {
+    const std::string_view word = command[index];
+    if (std::ranges::count(incidental, word.substr(0, word.find('='))) == 0) {
+      words.emplace_back(word);
+    } else if (word.find('=') == std::string_view::npos) {
+      ++index;
+    }
+  }
+  return join(words, " ");
+}
+
 /// Also finds a run that did not finish and was followed by other tests, but not by a second try.
 std::vector<Evidence> evidence_of_rank(const CardRuns& runs, const GateRules& rules) {
   std::vector<Evidence> evidence = diagnose(runs, JudgedRuns::latest, {}, rules).evidence;
   const std::string_view since = start_of_latest_job(runs);
-  for (const CardRuns& tries : group_runs(runs, [](const CardRun& card) { return join(card.run.command, " "); })) {
+  for (const CardRuns& tries : group_runs(runs, work_of)) {
     const CardRun* last = tries.back();
     if (!last->complete && last != runs.back() && last->run.started >= since)
       evidence.push_back({Symptom::incomplete, why_incomplete(last->run), last});

@@ -262,6 +262,8 @@ class LinkJudge {
 void judge_links(const CardRuns& cards, Fleet& fleet) {
   fleet.pair_matrices = pair_matrices(cards);
   for (PairMatrix& matrix : fleet.pair_matrices) LinkJudge{matrix, fleet}.run();
+  std::set<std::string> said;
+  std::erase_if(fleet.notes, [&](const std::string& note) { return !said.insert(note).second; });
 }
 
 }  // namespace scratchmark

@@ -206,6 +206,8 @@ std::string PairMatrix::label(std::uint32_t gpu) const {
 
 std::vector<PairMatrix> pair_matrices(const CardRuns& cards) {
   std::map<std::size_t, const StoredCase*> cases;
+  // By the GPU and the size of its job.
+  std::map<std::pair<std::string, std::uint64_t>, std::vector<RankResult>> tries;
   for (const CardRun* card : cards) {
     const Figure* largest = nullptr;
     for (const Figure& figure : card->figures) {
@@ -213,7 +215,17 @@ std::vector<PairMatrix> pair_matrices(const CardRuns& cards) {
                              figure.stored_case->metric.higher_is_better();
       if (has_links && (largest == nullptr || figure.size > largest->size)) largest = &figure;
     }
-    if (largest != nullptr) cases.emplace(largest->stored_case->index, largest->stored_case);
+    if (largest != nullptr)
+      tries[{slot_key(card->run, card->device), largest->rank->job->ranks}].push_back({card, largest});
+  }
+  for (const auto& [place, results] : tries) {
+    for (const RankResult& one : results) {
+      const auto replaces_it = [&](const RankResult& other) {
+        return other.card->run.started > one.card->run.started && other.figure->size >= one.figure->size;
+      };
+      if (std::ranges::none_of(results, replaces_it))
+        cases.emplace(one.figure->stored_case->index, one.figure->stored_case);
+    }
   }
   std::vector<PairMatrix> matrices;
   matrices.reserve(cases.size());

@@ -28,6 +28,7 @@ class CollectiveBuffers {
   void check_outputs(Workspace& workspace, std::uint64_t slots, std::uint32_t peer);
   /// Throws WrongData if an output was wrong, or the input has changed. `name_of` names the rank that sent the data.
   void verify(Workspace& workspace, const std::function<std::string(std::uint32_t)>& name_of) const;
+  [[nodiscard]] bool has_wrong_output() const { return first_wrong_.has_value(); }
 
  private:
   struct WrongOutput {

@@ -46,7 +46,7 @@ class RankWorkload : public Workload {
   void verify(Workspace& workspace) override {
     // If a rank has left, the samples may have been cut short.
     rank_.meet();
-    buffers_.verify(workspace, [&](std::uint32_t rank) { return roster().name_of(rank); });
+    verify_buffers(workspace);
   }
 
  protected:
@@ -75,6 +75,8 @@ class RankWorkload : public Workload {
       if (rests) continue;
       seconds += device.seconds_between(start, stop);
       buffers_.check_outputs(workspace, batch, peer.value_or(0));
+      // Now, since a link that corrupts data may hang next.
+      if (buffers_.has_wrong_output()) verify_buffers(workspace);
     }
     return seconds;
   }
@@ -87,6 +89,10 @@ class RankWorkload : public Workload {
   }
 
  private:
+  void verify_buffers(Workspace& workspace) const {
+    buffers_.verify(workspace, [&](std::uint32_t rank) { return roster().name_of(rank); });
+  }
+
   void queue(const Workspace& workspace, Communicator& communicator, std::uint64_t slot, std::uint32_t peer) const {
     Device& device = workspace.device();
     const Address from = workspace.base();

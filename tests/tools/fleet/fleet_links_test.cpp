@@ -43,6 +43,30 @@ TEST_F(FleetLinks, PassWithoutOrdinaryFiles) {
   EXPECT_EQ(lines_of(outcome.out).front(), "PASS: 12 ok (12 devices on 6 hosts; a drop counts above 2%)");
 }
 
+TEST_F(FleetLinks, ALostFileOfASumIsNoPass) {
+  std::vector<ResultFile> files = split_by_rank(job.all_reduce(180));
+  files.pop_back();
+  save_all(files, "sums");
+  save_nodes();
+  const Outcome outcome = run("fleet out");
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(outcome.out, HasSubstr("no file has the results of 1 rank in a job of 12"));
+}
+
+TEST_F(FleetLinks, ARepairedLinkMayBeMeasuredAgainAtALargerSize) {
+  MadeUpJob later = job;
+  later.id = "job-2";
+  later.started = "2026-01-01T02:20:00Z";
+  std::vector<ResultFile> files = later.pairs();
+  for (ResultFile& file : files) {
+    for (Result& result : file.results) result.axes.set("size", std::uint64_t{1} << 33U);
+  }
+  job.slow_link({3, 0}, {3, 1}, 0.5);
+  save_all(job.pairs());
+  save_all(files, "later");
+  EXPECT_THAT(problems(), IsEmpty());
+}
+
 TEST_F(FleetLinks, ReachEveryOutput) {
   job.slow_gpu({2, 1}, false, 0.5);
   job.slow_link({3, 0}, {3, 1}, 0.5);

@@ -216,7 +216,7 @@ TEST_F(RanksOfAJob, StayInStepWhenOneSkipsACaseOrFindsWrongData) {
   const Json healthy = json_in("0-0.json")["results"];
   EXPECT_EQ(healthy[0]["status"], "skipped");
   EXPECT_THAT(healthy[0]["reason"].text(), ContainsRegex("rank 1 .* could not run this case"));
-  EXPECT_EQ(healthy[1]["status"], "ok");
+  EXPECT_EQ(healthy[1]["status"], "skipped");
   EXPECT_EQ(json_in("0-1.json")["results"][2]["status"], "ok");
 }
 

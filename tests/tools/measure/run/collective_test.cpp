@@ -67,7 +67,7 @@ TEST_F(Collective, CatchesOneDroppedOperationOrWrongBitInTheMiddleOfASample) {
     for (const std::string kind : {"drop", "flip"}) {
       const Outcome outcome = on_all(fmt::format("--size 1KiB --test {}", test), {fault(kind + " 2 4")});
       EXPECT_EQ(outcome.exit_code, 1) << test << ' ' << kind << outcome.err;
-      EXPECT_THAT(saved("status"), ElementsAre("ok", "ok", "failed", "ok")) << test << ' ' << kind;
+      EXPECT_THAT(saved("status"), ElementsAre("skipped", "skipped", "failed", "skipped")) << test << ' ' << kind;
     }
   }
 }
@@ -75,7 +75,7 @@ TEST_F(Collective, CatchesOneDroppedOperationOrWrongBitInTheMiddleOfASample) {
 TEST_F(Collective, NamesTheSenderOfWrongDataAndGoesOn) {
   const Outcome outcome = on_all("--test all-gather --size 1KiB,2KiB", {fault("flip 1 1")});
   EXPECT_THAT(outcome.err, ContainsRegex("element 255 of the output, from rank 3 \\(.* hip:3\\); 1 wrong element"));
-  EXPECT_THAT(saved("status"), ElementsAre("ok", "failed", "ok", "ok", "ok", "ok", "ok", "ok"));
+  EXPECT_THAT(saved("status"), ElementsAre("skipped", "failed", "skipped", "skipped", "ok", "ok", "ok", "ok"));
 }
 
 TEST_F(Collective, PairsShowALinkThatIsSlowOneWayAtBothEndsAndNoOther) {
