@@ -213,6 +213,7 @@ Html references_of(const ResultFile& file) {
       stages[result.resolved.get("reference").to_string()].insert(result.resolved.get("stage").to_string());
   }
   std::vector<std::string> parts;
+  parts.reserve(stages.size());
   for (const auto& [source, names] : stages)
     parts.push_back(fmt::format("{} ({})", source, join({names.begin(), names.end()}, ", ")));
   return parts.empty() ? Html{} : element("p.note", fmt::format("The reference is {}.", join(parts, "; ")));

@@ -26,11 +26,21 @@ class HeadCount final : public Workload {
   std::atomic<int>& present_;
 };
 
-class AlwaysTogether : public testing::Test, public RunObserver {
- protected:
-  void starting(const std::string& /*activity*/) override {}
-  void finished(Result result) override { seen.push_back(fmt::format("{} {}", result.name, result.value.value_or(0))); }
+class ResultLog final : public RunObserver {
+ public:
+  explicit ResultLog(std::vector<std::string>& seen) : seen_{seen} {}
 
+  void starting(const std::string& /*activity*/) override {}
+  void finished(Result result) override {
+    seen_.push_back(fmt::format("{} {}", result.name, result.value.value_or(0)));
+  }
+
+ private:
+  std::vector<std::string>& seen_;
+};
+
+class AlwaysTogether : public testing::Test {
+ protected:
   void run_on_two_devices(bool together) {
     const auto plan = [this](const Case& /*chosen*/, const Target& /*target*/) {
       return std::make_unique<HeadCount>(present);
@@ -41,7 +51,8 @@ class AlwaysTogether : public testing::Test, public RunObserver {
     for (int device = 0; device < 2; ++device)
       runners.push_back(std::make_unique<DeviceRunner>(rig, Target{rig.info()}));
     const Selection selection = select_cases(catalogue, {.benchmarks = {"joint", "plain"}, .together = together}, {});
-    (together ? run_together : run_in_turn)(runners, selection.cases, brief_rules, *this, nullptr);
+    ResultLog log{seen};
+    (together ? run_together : run_in_turn)(runners, selection.cases, brief_rules, log, nullptr);
   }
 
   Rig rig;

@@ -40,31 +40,17 @@ void add_device(ResultFile& file, const Acceptance& acceptance, std::size_t inde
   }
 }
 
-}  // namespace
+/// What some devices have in common in one stage.
+struct Outcome {
+  std::string_view word;
+  std::string text;
+  std::vector<std::string> devices;
+  /// Of several that passed, the line shows the one whose first figure is lowest.
+  std::optional<double> figure{};
+  std::string shown{};
+};
 
-ResultFile result_file_of(const Acceptance& acceptance) {
-  const check::NodeCheck& node = acceptance.node;
-  ResultFile file{.complete = acceptance.finished && !node.stopped && !node.why_no_device, .run = node.run};
-  file.run.properties.set("stopped", node.stopped ? node.stopped : node.why_no_device);
-  for (std::size_t index = 0; index < acceptance.devices.size(); ++index) add_device(file, acceptance, index);
-  for (const check::Diagnosis& one : diagnose(acceptance)) {
-    Finding finding{"check", one.device == nullptr ? "all" : one.device->device.id, one.text,
-                    details_of(one.health, acceptance)};
-    finding.details.set("stages", stage_plans().size());
-    file.findings.push_back(std::move(finding));
-  }
-  return file;
-}
-
-std::string stage_lines(const Acceptance& acceptance, Stage stage) {
-  struct Outcome {
-    std::string_view word;
-    std::string text;
-    std::vector<std::string> devices;
-    /// Of several that passed, the line shows the one whose first figure is lowest.
-    std::optional<double> figure{};
-    std::string shown{};
-  };
+std::vector<Outcome> outcomes_of(const Acceptance& acceptance, Stage stage) {
   std::vector<Outcome> outcomes;
   for (std::size_t index = 0; index < acceptance.devices.size(); ++index) {
     const StageRecord& record = acceptance.devices[index][stage];
@@ -82,8 +68,28 @@ std::string stage_lines(const Acceptance& acceptance, Stage stage) {
       outcome = {word, verdict.text, std::move(outcome.devices), figure, id};
     }
   }
+  return outcomes;
+}
+
+}  // namespace
+
+ResultFile result_file_of(const Acceptance& acceptance) {
+  const check::NodeCheck& node = acceptance.node;
+  ResultFile file{.complete = acceptance.finished && !node.stopped && !node.why_no_device, .run = node.run};
+  file.run.properties.set("stopped", node.stopped ? node.stopped : node.why_no_device);
+  for (std::size_t index = 0; index < acceptance.devices.size(); ++index) add_device(file, acceptance, index);
+  for (const check::Diagnosis& one : diagnose(acceptance)) {
+    Finding finding{"check", one.device == nullptr ? "all" : one.device->device.id, one.text,
+                    details_of(one.health, acceptance)};
+    finding.details.set("stages", stage_plans().size());
+    file.findings.push_back(std::move(finding));
+  }
+  return file;
+}
+
+std::string stage_lines(const Acceptance& acceptance, Stage stage) {
   std::string lines;
-  for (const Outcome& outcome : outcomes) {
+  for (const Outcome& outcome : outcomes_of(acceptance, stage)) {
     const bool is_good = outcome.word == report::absent_word || outcome.word == report::verdict_word(ExitCode::fine);
     std::string who = join(outcome.devices, ", ") + (is_good ? ": " : " ");
     if (is_good && acceptance.devices.size() == 1) who.clear();
@@ -105,12 +111,9 @@ std::string verdict_line(const Acceptance& acceptance, ExitCode code, const std:
     }
   }
   parts.insert(parts.end(), output_errors.begin(), output_errors.end());
-  if (passed != 0)
-    parts.push_back(counted(passed, "device") + (std::ranges::any_of(acceptance.devices, lacks_collective_library)
-                                                     ? " passed"
-                                                     : " passed every stage"));
-  if (std::ranges::any_of(acceptance.devices, lacks_collective_library))
-    parts.emplace_back("collectives were not tested, for lack of NCCL or RCCL");
+  const bool lacks_library = std::ranges::any_of(acceptance.devices, lacks_collective_library);
+  if (passed != 0) parts.push_back(counted(passed, "device") + (lacks_library ? " passed" : " passed every stage"));
+  if (lacks_library) parts.emplace_back("collectives were not tested, for lack of NCCL or RCCL");
   return fmt::format("{}: {}\n", report::verdict_word(code), printable(join(parts, "; ")));
 }
 

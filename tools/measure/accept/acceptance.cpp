@@ -30,6 +30,7 @@ ProbeVerdict judge_health(const Acceptance& acceptance, std::size_t index) {
   const check::DeviceCheck& device = acceptance.node.devices[index];
   const DeviceHealth health = check::diagnose_hardware(device);
   std::vector<std::string> faults;
+  faults.reserve(health.evidence.size());
   for (const Evidence& one : health.evidence) faults.push_back(one.text);
   if (!faults.empty()) return {Health::faulty, "is faulty: " + join(faults, "; ")};
   if (!acceptance.devices[index][Stage::health].finished) return not_run(acceptance, acceptance.devices[index]);

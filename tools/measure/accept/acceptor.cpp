@@ -256,10 +256,12 @@ void Acceptor::run_collectives(const std::vector<std::size_t>& devices, const Wo
   try {
     if (nccl::library_for(first) == nullptr) {
       const std::string why = why_no_collective_library(first).value_or("");
-      return each_record([&](StageRecord& record) { record = {.remark = why, .is_absent = true}; });
+      each_record([&](StageRecord& record) { record = {.remark = why, .is_absent = true}; });
+      return;
     }
   } catch (const MeasurementError& error) {
-    return each_record([&](StageRecord& record) { record.trouble = not_measured(error.what()); });
+    each_record([&](StageRecord& record) { record.trouble = not_measured(error.what()); });
+    return;
   }
 
   DeviceRunners runners;
@@ -307,7 +309,10 @@ void Acceptor::on_each_device(const StagePlan& plan, const Work& work) {
       together.push_back(device);
     }
   }
-  if (plan.stage != Stage::collectives) return side_by_side(together, plan.stage, work);
+  if (plan.stage != Stage::collectives) {
+    side_by_side(together, plan.stage, work);
+    return;
+  }
   for (const std::string_view backend : {"cuda", "hip"}) {
     std::vector<std::size_t> ranks = together;
     std::erase_if(ranks, [&](std::size_t device) { return workers_[device].device.info.backend != backend; });
@@ -316,8 +321,10 @@ void Acceptor::on_each_device(const StagePlan& plan, const Work& work) {
 }
 
 void Acceptor::run_stage(const StagePlan& plan) {
-  if (plan.stage == Stage::selftest)
-    return side_by_side(remaining(), plan.stage, [this](std::size_t device) { test_itself(device); });
+  if (plan.stage == Stage::selftest) {
+    side_by_side(remaining(), plan.stage, [this](std::size_t device) { test_itself(device); });
+    return;
+  }
   const Waivers& waivers = settings_.target.waivers;
   on_each_device(plan, [this, &plan](std::size_t device) { measure(device, plan); });
   if (plan.is_compared) {

@@ -48,27 +48,31 @@ ResultFile pairs_of(const Acceptance& acceptance, Stage stage) {
   return file;
 }
 
+std::vector<double> rates_of_neighbours(const Acceptance& acceptance, std::size_t device, Stage stage,
+                                        std::string_view case_name) {
+  const std::vector<check::DeviceCheck>& devices = acceptance.node.devices;
+  std::vector<double> rates;
+  for (std::size_t other = 0; other < devices.size(); ++other) {
+    if (other == device || model_of(devices[other].device) != model_of(devices[device].device)) continue;
+    for (const Probe& probe : acceptance.devices[other][stage].probes) {
+      const Result* const reading = probe.decisive_reading();
+      if (reading != nullptr && reading->name == case_name && reading->value) rates.push_back(*reading->value);
+    }
+  }
+  return rates;
+}
+
 }  // namespace
 
 void add_floors_from_neighbours(Acceptance& acceptance, Stage stage, const Waivers& waivers) {
   if (waivers.has("power-limit") && stage != Stage::memory) return;
-  const auto record_of = [&](std::size_t device) -> const DeviceRecord& {
-    return acceptance.node.devices[device].device;
-  };
   for (std::size_t device = 0; device < acceptance.devices.size(); ++device) {
     // Partitions share their GPU's memory and power, in no fixed ratio.
-    if (!record_of(device).properties.get("partition").is_null()) continue;
+    if (!acceptance.node.devices[device].device.properties.get("partition").is_null()) continue;
     for (Probe& probe : acceptance.devices[device][stage].probes) {
-      std::vector<double> rates;
-      for (std::size_t other = 0; other < acceptance.devices.size(); ++other) {
-        if (other == device || model_of(record_of(other)) != model_of(record_of(device))) continue;
-        for (const Probe& same : acceptance.devices[other][stage].probes) {
-          const Result* const reading = same.decisive_reading();
-          if (reading != nullptr && reading->name == probe.planned.name && reading->value)
-            rates.push_back(*reading->value);
-        }
-      }
-      if (const auto threshold = neighbours_threshold(std::move(rates))) probe.thresholds.push_back(*threshold);
+      if (const auto threshold =
+              neighbours_threshold(rates_of_neighbours(acceptance, device, stage, probe.planned.name)))
+        probe.thresholds.push_back(*threshold);
     }
   }
 }
@@ -80,10 +84,11 @@ void blame_slow_pairs(Acceptance& acceptance, Stage stage, const Catalogue& cata
   judge_links(runs.add({}, pairs_of(acceptance, stage)), fleet);
   for (const FleetEntry& entry : fleet.entries) {
     const DeviceRecord* const suspect = entry.link ? entry.link->device : nullptr;
+    const std::string far_end = entry.link ? entry.link->peer_device : "";
     for (std::size_t device = 0; device < acceptance.devices.size(); ++device) {
       const std::string& id = acceptance.node.devices[device].device.id;
       StageRecord& record = acceptance.devices[device][stage];
-      const bool is_named = suspect == nullptr || id == suspect->id || id == entry.link->peer_device;
+      const bool is_named = suspect == nullptr || id == suspect->id || id == far_end;
       if (!is_named || !record.finished || record.trouble) continue;
       record.trouble = entry.verdict == FleetVerdict::undecided
                            ? ProbeVerdict{Health::undecided, fmt::format("cannot be judged: {}", entry.cause)}

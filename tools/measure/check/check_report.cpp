@@ -10,10 +10,9 @@
 namespace scratchmark::check {
 namespace {
 
-/// For a node on which every probe has a value.
-std::string describe_health(const NodeCheck& node) {
+/// For each case, the reading of the device that is slowest in it.
+std::vector<const Result*> slowest_readings(const NodeCheck& node) {
   std::vector<const Result*> slowest;
-  std::set<std::string> remarks;
   for (const DeviceCheck& device : node.devices) {
     for (const Probe& probe : device.probes) {
       const Result& reading = probe.readings.back();
@@ -23,13 +22,17 @@ std::string describe_health(const NodeCheck& node) {
       } else if (reading.value < (*same)->value) {
         *same = &reading;
       }
-      for (const std::string& name : reading.flags) remarks.insert(device.device.id + ' ' + name);
-      if (probe.readings.size() > 1) remarks.insert(device.device.id + " passed on its second reading");
     }
   }
+  return slowest;
+}
+
+/// For a node on which every probe has a value.
+std::string describe_health(const NodeCheck& node) {
+  std::set<std::string> remarks;
   std::vector<std::string> rates;
   std::string arithmetic;
-  for (const Result* reading : slowest) {
+  for (const Result* reading : slowest_readings(node)) {
     const double value = reading->value.value_or(0);
     if (reading->metric == metric::bandwidth) {
       rates.push_back(fmt::format("{} {:.1f}", test_of(*reading), value));
@@ -41,6 +44,8 @@ std::string describe_health(const NodeCheck& node) {
     std::vector<std::string> unjudged;
     for (const Probe& probe : device.probes) {
       if (probe.thresholds.empty()) unjudged.push_back(probe.test());
+      for (const std::string& name : probe.readings.back().flags) remarks.insert(device.device.id + ' ' + name);
+      if (probe.readings.size() > 1) remarks.insert(device.device.id + " passed on its second reading");
     }
     if (unjudged.size() == device.probes.size()) {
       remarks.insert("speed not judged without --min or --baseline");

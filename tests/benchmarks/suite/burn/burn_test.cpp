@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <thread>
 
 #include "tests/support/made_up_runs.hpp"
@@ -30,7 +32,7 @@ TEST(BurnOnTheHost, GoesRoundItsScratchSeveralTimes) {
   DeviceRunner runner{rig, {.device = rig.info(), .scratch = parse_scratch("248KiB")}};
   const Result result = runner.measure(cases_from("burn", rig.info()).front(), {.samples = 5, .launches = 37});
   EXPECT_EQ(result.status, Status::ok) << result.reason.value_or("");
-  EXPECT_GT(5 * 37 * result.bytes_read, 3 * 248 * KiB);
+  EXPECT_GT(result.bytes_read * 5 * 37, 248 * KiB * 3);
 }
 
 class Burn : public InAFolder {
