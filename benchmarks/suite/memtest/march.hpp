@@ -166,10 +166,13 @@ SCRATCHMARK_KERNEL_CODE void log_wrong_words(const MarchArgs& args, const Block&
 template <class Block, class Memory>
 SCRATCHMARK_KERNEL_CODE void check_tile(const MarchArgs& args, const Block& block, Memory& memory, MarchTile& tile) {
   block.each_thread([&](auto thread) SCRATCHMARK_INLINED {
-    Wide found[march_unroll] = {};
-    each_row(args.slice, block, thread, [&](std::uint32_t row, std::uint64_t offset) SCRATCHMARK_INLINED {
-      found[row] = memory.read(args.base + offset);
-    });
+    // A load beyond the slice is redirected, since nvcc may wait for one conditional load before it issues the next.
+    Wide found[march_unroll];
+    SCRATCHMARK_UNROLL
+    for (std::uint32_t row = 0; row < march_unroll; ++row) {
+      const MarchPlace place = place_of(args.slice, block, thread, row);
+      found[row] = memory.read(args.base + (place.exists ? place.offset : place_of(args.slice, block, 0, 0).offset));
+    }
     // Without a branch, so that a GPU computes the pattern while it waits for the loads.
     std::uint64_t wrong_bits = 0;
     SCRATCHMARK_UNROLL

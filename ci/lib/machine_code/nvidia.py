@@ -46,6 +46,9 @@ def parse_kernel(name: str, listing: str) -> Kernel:
     # The registers that each load in flight will fill. The first instruction to name one of them waits for it.
     in_flight: list[range] = []
     for address, condition, opcode, operands in INSTRUCTION.findall(listing):
+        # Never executed. Volta's code has such shuffles as padding.
+        if condition == "@!PT ":
+            continue
         target = int(operands.split("0x")[-1], 16) if opcode.startswith("BRA") else None
         kernel.add_instruction(Instruction(int(address, 16), opcode, operands, target), KINDS)
         access = access_of(opcode)
