@@ -92,8 +92,11 @@ void derive_figures(Result& result) {
   if (!result.peak) return;
   result.percent_of_peak =
       result.metric.higher_is_better() ? 100 * stats.median / *result.peak : 100 * *result.peak / stats.median;
-  // The peak of arithmetic is for a rated clock, which a cool card exceeds a little.
-  const double slack = result.traits && result.traits->measures == Measures::arithmetic ? 1.03 : 1;
+  // A peak on the chip is for the rated core clock, which a cool card exceeds a little.
+  const Measures measures = result.traits ? result.traits->measures : Measures::memory_bandwidth;
+  const bool is_on_chip =
+      measures == Measures::arithmetic || measures == Measures::roofline || measures == Measures::other;
+  const double slack = is_on_chip ? 1.03 : 1;
   if (result.metric.speed(stats.median) > slack * result.metric.speed(*result.peak)) result.add_flag(flag::above_peak);
 }
 

@@ -36,14 +36,14 @@ class AcceptanceJobTest(TemplateTest):
         self.assertEqual(json.loads((self.folder / "scratchmark-7/fleet.json").read_text())["hosts"], 1)
         self.assertIn("PASS", (self.folder / f"scratchmark-7/certificates/{self.host}.html").read_text())
         self.environment |= {"SLURM_RESTART_COUNT": "1", "SCRATCHMARK_DEVICE": "all"}
-        self.environment |= {"CUDA_VISIBLE_DEVICES": "", "ROCR_VISIBLE_DEVICES": ""}
+        self.environment |= {"CUDA_VISIBLE_DEVICES": "", "ROCR_VISIBLE_DEVICES": "", "SLURM_GPUS_PER_NODE": "h100:8"}
         self.assertEqual(self.job().returncode, 1)
         self.assertEqual((self.folder / "scratchmark-7-1/bad-hosts").read_text(), f"{self.host}\n")
 
-    def test_says_why_no_node_wrote_a_file(self) -> None:
+    def test_says_why_no_node_could_start(self) -> None:
         outcome = self.job("--output", "nowhere/more.csv")
-        self.assertEqual(outcome.returncode, 1)
-        self.assertIn("nowhere/more.csv", outcome.stderr)
+        self.assertEqual(outcome.returncode, 3)
+        self.assertIn("nowhere/more.csv", outcome.stdout)
 
     def test_says_why_the_links_between_nodes_were_not_tested(self) -> None:
         self.environment["SLURM_JOB_NUM_NODES"] = "2"

@@ -36,5 +36,18 @@ TEST(Metric, APeakLimitsATimeFromBelow) {
   EXPECT_TRUE(derived(50).has_flag(flag::above_peak));
 }
 
+TEST(AbovePeak, AllowsOnChipFiguresALittleMoreThanTheRatedClockGives) {
+  const auto is_flagged = [](Measures measures, double value) {
+    Result result{
+        .name = "", .benchmark = "", .device = "", .traits = Traits{measures}, .peak = 1000, .samples = {value}};
+    result.metric = metric::bandwidth;
+    derive_figures(result);
+    return result.has_flag(flag::above_peak);
+  };
+  EXPECT_FALSE(is_flagged(Measures::arithmetic, 1008));
+  EXPECT_TRUE(is_flagged(Measures::arithmetic, 1040));
+  EXPECT_TRUE(is_flagged(Measures::memory_bandwidth, 1008));
+}
+
 }  // namespace
 }  // namespace scratchmark

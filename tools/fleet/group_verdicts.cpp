@@ -110,7 +110,10 @@ class GroupJudge {
   }
 
   FleetEntry entry_for(const CardRun& latest, DeviceHealth health) {
-    FleetEntry entry{.verdict = FleetVerdict::no_peers, .card = &latest};
+    // `check` and `accept` have held these against their own floors.
+    const bool has_floors =
+        std::ranges::any_of(latest.figures, [](const Figure& one) { return one.floor.has_value(); });
+    FleetEntry entry{.verdict = has_floors ? FleetVerdict::ok : FleetVerdict::no_peers, .card = &latest};
     const CaseHealth* worst = nullptr;
     const auto sort_key = [&](const CaseHealth& one) {
       return std::tuple{!is_slow(one, fleet_.rules), !one.undecided,

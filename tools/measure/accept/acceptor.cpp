@@ -174,7 +174,8 @@ void Acceptor::test_itself(std::size_t device) {
 
 void Acceptor::take_reading(std::size_t device, const StagePlan& plan, std::size_t index) {
   Worker& worker = workers_[device];
-  SamplingRules rules{.measures_power = false};
+  // With the load for the power sensor and the rest after it. Bursts that follow each other at once lose up to 7%.
+  SamplingRules rules;
   if (plan.stage == Stage::burn) rules.duration_seconds = settings_.burn_seconds;
   Result reading = worker.runner->measure(worker.cases[static_cast<std::size_t>(plan.stage)][index], rules);
   update(device, [&](DeviceStages& stages, DeviceCheck& /*record*/) {

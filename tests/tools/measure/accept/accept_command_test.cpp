@@ -234,6 +234,11 @@ TEST(AcceptedPairs, OneSlowCopyAmongFourGpusFailsItsTwoEnds) {
   }
 }
 
+TEST_F(AcceptAnywhere, FleetDoesNotCallALoneDeviceUnjudgedThatHadFloors) {
+  ASSERT_EQ(run("check -d host --scratch 1MiB --min read=0.001GB/s -o c.json").exit_code, 0);
+  EXPECT_THAT(run("fleet c.json").out, StartsWith("PASS: 1 ok"));
+}
+
 TEST_F(AcceptAnywhere, NoGpuIsNoPassAndMissingOnesFail) {
   const Environment hidden{"CUDA_VISIBLE_DEVICES=", "ROCR_VISIBLE_DEVICES="};
   EXPECT_EQ(run("accept -o none", hidden).exit_code, 3);
