@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "benchmarks/suite/compute/matrix.hpp"
 #include "tests/support/made_up_runs.hpp"
 #include "tests/support/rig.hpp"
 #include "tests/support/run_fixture.hpp"
@@ -18,7 +19,7 @@ TEST(BurnPlan, TakesMostOfTheMemoryAndAboutAsLongForItAsForTheArithmetic) {
   DeviceInfo device = h100();
   device.peak = Peak{3352, "formula"};
   device.details.set("core_clock_mhz", 1980);
-  if (cases_from("compute engine=matrix precision=bf16", device).empty()) GTEST_SKIP() << "no GPU";
+  if (!wgmma_kernels().runs_on(device)) GTEST_SKIP() << "this build has no machine code for an H100";
   const Description burn = describe("burn", idle(device));
   EXPECT_GT(burn.scratch_bytes, 70 * GiB);
   const double arithmetic_seconds = burn.resolved.get("operations").number().value_or(0) / 989.4e12;
