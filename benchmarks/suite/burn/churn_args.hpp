@@ -7,7 +7,7 @@
 namespace scratchmark {
 struct KernelFamily;
 const KernelFamily& churn_kernels();
-}
+}  // namespace scratchmark
 
 namespace scratchmark::kernels {
 
