@@ -22,7 +22,10 @@ Reference reference_for(const CardRun& run, const CardRuns& all) {
   Reference reference = expected_reference(run, built_in_schema(), {});
   reference.threshold_for = [&, expected = reference.threshold_for](const Observation& reading) {
     const Figure& figure = *reading.figure;
-    if (figure.stored_case->traits.measures != Measures::burn || Waivers{}.has("power-limit", run.device))
+    // Partitions share their GPU's power in no fixed ratio.
+    const bool is_partition = !run.device.properties.get("partition").is_null();
+    if (figure.stored_case->traits.measures != Measures::burn || is_partition ||
+        Waivers{}.has("power-limit", run.device))
       return expected(reading);
     std::vector<double> rates;
     for (const CardRun* other : all) {
