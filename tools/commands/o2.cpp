@@ -1,5 +1,6 @@
 #include <ostream>
 
+#include "common/shell_line.hpp"
 #include "tools/cli/build_info.hpp"
 #include "tools/cli/terminal.hpp"
 #include "tools/commands/commands.hpp"
@@ -13,7 +14,7 @@ namespace {
 Options announce(const Command& command, const std::vector<std::string>& arguments, const Context& context) {
   std::vector<std::string> words{"scratchmark", command.name};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  context.notify("native command: " + o2::shell_line(words));
+  context.notify("native command: " + shell_line(words));
   return parse_options(arguments, command.options);
 }
 

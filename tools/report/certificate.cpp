@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "common/shell_line.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "tools/health/changes.hpp"
@@ -28,19 +29,6 @@ Html marked(std::string_view tag, std::string_view word, std::string_view text) 
 std::string_view word_of(const Finding& finding) {
   if (finding.details.get("verdict") == Value{"absent"}) return absent_word;
   return verdict_word(static_cast<ExitCode>(finding.details.get("exit_code").count().value_or(0)));
-}
-
-/// Quoted so that it can be pasted into a shell.
-std::string command_of(const RunRecord& run) {
-  std::vector<std::string> words;
-  for (const std::string& word : run.command) {
-    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789_-+=.,:/@%";
-    std::string quoted;
-    for (const char letter : word) quoted += letter == '\'' ? std::string{"'\\''"} : std::string{letter};
-    const bool is_plain = !word.empty() && to_lower(word).find_first_not_of(plain) == std::string::npos;
-    words.push_back(is_plain ? word : fmt::format("'{}'", quoted));
-  }
-  return join(words, " ");
 }
 
 /// The values that the devices have, each once.
@@ -81,7 +69,7 @@ Html record_of(const ResultFile& file) {
   const Value& commit = run.properties.get("commit");
   add("Tested with",
       fmt::format("scratchmark {}{}", run.tool_version, commit.is_null() ? "" : ", commit " + commit.to_string()));
-  rows += element("tr", element("th", "Command") + element("td", element("code", command_of(run))));
+  rows += element("tr", element("th", "Command") + element("td", element("code", shell_line(run.command))));
   return element("table.record", rows);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <functional>
 
 #include "common/text.hpp"
@@ -48,11 +47,6 @@ std::optional<std::string> filter_of(const Request& request) {
   return needed ? std::optional{join(wanted, "|")} : std::nullopt;
 }
 
-bool is_plain_for_a_shell(unsigned char letter) {
-  return std::isalnum(letter) != 0 ||
-         std::string_view{"%+,-./:=@_"}.find(static_cast<char>(letter)) != std::string_view::npos;
-}
-
 }  // namespace
 
 std::vector<std::string> run_arguments(const Request& request) {
@@ -86,16 +80,6 @@ std::vector<std::string> run_arguments(const Request& request) {
   if (const auto filter = filter_of(request)) add("--regex", *filter);
   if (request.outfile) add("--output", *request.outfile + (request.outfile->ends_with(".json") ? "" : ".json"));
   return arguments;
-}
-
-std::string shell_line(const std::vector<std::string>& words) {
-  Words quoted;
-  for (const std::string& word : words) {
-    std::string inside;
-    for (const char letter : word) inside += letter == '\'' ? std::string{R"('\'')"} : std::string{letter};
-    quoted.push_back(!word.empty() && std::ranges::all_of(word, is_plain_for_a_shell) ? word : "'" + inside + "'");
-  }
-  return join(quoted, " ");
 }
 
 }  // namespace scratchmark::o2

@@ -5,6 +5,8 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/program.hpp"
 
+#include "common/shell_line.hpp"
+
 namespace scratchmark::o2 {
 namespace {
 
